@@ -33,7 +33,8 @@ type globals struct {
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := parent(&cobra.Command{
-		Use: "vrb",
+		Use:   "vrb",
+		Short: "Hold a stream pipeline's latency SLO with little CPU",
 		Long: "vrb sizes the CPU limits of stream-processing workers so that they hold a latency\n" +
 			"SLO with little to spare, and moves them between edge and cloud. It reads every\n" +
 			"*.vrb.hcl and *.vrb.json file in the working directory.",
@@ -62,10 +63,10 @@ func (a *app) addCommands(root *cobra.Command) {
 			root.AddCommand(command)
 		}
 	}
-	group("Main commands:", a.initCommand(), a.validateCommand(), a.observeCommand(), a.planCommand(), a.applyCommand(), a.watchCommand(), a.statusCommand())
-	group("Evidence:", a.simulateCommand(), a.reportCommand())
-	group("When something is wrong:", a.pauseCommand(), a.resumeCommand(), a.historyCommand(), a.rollbackCommand(), a.destroyCommand())
-	group("Other commands:", a.showCommand(), a.exportCommand(), a.graphCommand(), a.observationsCommand(), a.stateCommand(), a.fmtCommand(), a.versionCommand(), a.completionCommand())
+	group("Main commands", a.initCommand(), a.validateCommand(), a.observeCommand(), a.planCommand(), a.applyCommand(), a.watchCommand(), a.statusCommand())
+	group("Evidence", a.simulateCommand(), a.reportCommand())
+	group("When something is wrong", a.pauseCommand(), a.resumeCommand(), a.historyCommand(), a.rollbackCommand(), a.destroyCommand())
+	group("Other commands", a.showCommand(), a.exportCommand(), a.graphCommand(), a.observationsCommand(), a.stateCommand(), a.fmtCommand(), a.versionCommand(), a.completionCommand())
 }
 
 func (a *app) globalFlags(root *cobra.Command) {
