@@ -13,9 +13,9 @@ import (
 // the two overlap. Where they do not, [worker.checkAllowed] fails.
 func (w *worker) narrow(allowed record.Allowed, step lang.Millicores) {
 	w.allowed = allowed
-	w.bounds.Min = min(max(w.bounds.Min, roundUp(allowed.Least, step)), w.bounds.Max)
+	w.bounds.Min = min(max(w.bounds.Min, allowed.Least.RoundUp(step)), w.bounds.Max)
 	if allowed.Most > 0 {
-		w.bounds.Max = max(min(w.bounds.Max, allowed.Most/step*step), w.bounds.Min)
+		w.bounds.Max = max(min(w.bounds.Max, allowed.Most.RoundDown(step)), w.bounds.Min)
 	}
 }
 
@@ -37,7 +37,7 @@ func (w *worker) checkAllowed() error {
 
 // capWarnings tell of a worker that has reached the limit of a cgroup around it.
 func (w *worker) capWarnings(step lang.Millicores) []string {
-	if w.allowed.Most == 0 || lang.Millicores(w.limit) < w.allowed.Most/step*step || w.limit == record.NoLimit {
+	if w.allowed.Most == 0 || lang.Millicores(w.limit) < w.allowed.Most.RoundDown(step) || w.limit == record.NoLimit {
 		return nil
 	}
 	return []string{fmt.Sprintf("%s can use no more than %s, the limit of %s, which it is inside", w.ID, w.allowed.Most, w.allowed.CappedBy)}

@@ -59,7 +59,7 @@ func (w *worker) claim(step lang.Millicores) share.Claim {
 		return claim
 	}
 	claim.Floor, claim.Kept, claim.Defended = w.bounds.Min, w.kept, w.defended
-	claim.Demand, claim.Want = roundUp(w.demand, 1), min(w.want, w.bounds.Unlimited/step*step)
+	claim.Demand, claim.Want = roundUp(w.demand, 1), min(w.want, w.bounds.Unlimited.RoundDown(step))
 	return claim
 }
 

@@ -32,15 +32,18 @@ func (s *sizing) sizeAsPublished() {
 		return
 	}
 	search := vrebalance.Replay(s.record, s.quotas.Levels, s.observed[0].bounds.Unlimited)
-	choice, rate := search.Next(), newest.Rate.Value
-	if s.options.Horizon > 0 {
+	rate := newest.Rate.Value
+	var choice vrebalance.Choice
+	if s.options.Horizon == 0 {
+		choice = search.Next()
+	} else {
 		for _, in := range s.record.Recent {
 			if s.now.Sub(in.End) < s.options.Horizon {
 				rate = max(rate, in.Rate.Value)
 			}
 		}
 		// Limits that will stand for long are no place for a trial.
-		choice, _ = search.Best(rate)
+		choice = search.Best(rate)
 	}
 	why := Reason{BestTrial, fmt.Sprintf("did best of %d trials at the load level of %s", choice.Trials, perSecond(rate))}
 	if s.exploring = choice.Exploring; s.exploring {

@@ -110,7 +110,7 @@ func (s *sizing) sizeIdle() {
 		w.hold(why)
 		if sample := s.record.Newest().Workers[i]; len(idle) >= patience && sample.Limit.Known {
 			halved := sample.Limit.Value.Or(w.bounds.Unlimited) / 2
-			w.ask(max(halved/s.quotas.Step*s.quotas.Step, roundUp(headroom*sample.Usage.Value, s.quotas.Step)), always(why))
+			w.ask(max(halved.RoundDown(s.quotas.Step), roundUp(headroom*sample.Usage.Value, s.quotas.Step)), always(why))
 		}
 	}
 }

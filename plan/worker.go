@@ -110,12 +110,12 @@ func (in *inputs) cores(node lang.Node) lang.Millicores {
 // boundsOf leaves the node's size out of Max, so that a shortfall can be measured.
 func boundsOf(w lang.Worker, cores, step lang.Millicores) bo.Bounds {
 	const boundless = 1 << 30
-	bounds := bo.Bounds{Min: roundUp(w.MinCPU, step), Max: boundless, Unlimited: max(cores, step)}
+	bounds := bo.Bounds{Min: w.MinCPU.RoundUp(step), Max: boundless, Unlimited: max(cores, step)}
 	switch {
 	case w.CPU > 0:
 		bounds.Min, bounds.Max = w.CPU, w.CPU
 	case w.MaxCPU > 0:
-		bounds.Max = max(w.MaxCPU/step*step, w.MinCPU)
+		bounds.Max = max(w.MaxCPU.RoundDown(step), w.MinCPU)
 		bounds.Min = min(bounds.Min, bounds.Max)
 	}
 	return bounds
@@ -221,6 +221,7 @@ func nodeValue(name string) record.Maybe[string] {
 // rounding keeps a product that should be a whole step from being taken for a little more.
 const rounding = 1e-9
 
-func roundUp[T ~int64 | ~float64](cpu T, step lang.Millicores) lang.Millicores {
+// roundUp makes a limit of an estimate, however large.
+func roundUp[T ~float64](cpu T, step lang.Millicores) lang.Millicores {
 	return lang.Millicores(math.Ceil(min(float64(cpu), math.MaxInt32)/float64(step))) * step
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan/internal/share"
 	"github.com/vrebalance/vrb/plan/internal/student"
 )
 
@@ -31,7 +32,7 @@ func (p *Problem) Probe(solution []lang.Millicores) (Probe, bool) {
 		return Probe{}, false
 	}
 	var best Probe
-	bestGain := leastGain * float64(total(solution))
+	bestGain := leastGain * float64(share.Total(solution))
 	for w, doubt := range m.doubts {
 		headroom := float64(solution[w]) - float64(p.Demand[w])
 		steps := math.Floor(headroom * (1 - math.Exp(-hope)) / float64(p.model.step))
@@ -47,11 +48,4 @@ func (p *Problem) Probe(solution []lang.Millicores) (Probe, bool) {
 		}
 	}
 	return best, best.Limits != nil
-}
-
-func total(limits []lang.Millicores) (sum lang.Millicores) {
-	for _, limit := range limits {
-		sum += limit
-	}
-	return sum
 }

@@ -45,7 +45,7 @@ func Divide(capacity, step lang.Millicores, claims []Claim) []lang.Millicores {
 
 	slices.Sort(priorities)
 	for _, priority := range slices.Backward(slices.Compact(priorities)) {
-		d.fill(priority, func(c Claim) lang.Millicores { return min(roundUp(c.Demand, step), c.Want) })
+		d.fill(priority, func(c Claim) lang.Millicores { return min(c.Demand.RoundUp(step), c.Want) })
 		d.fill(priority, func(c Claim) lang.Millicores { return min(c.Defended, c.Want) })
 		d.fill(priority, func(c Claim) lang.Millicores {
 			if c.Exploring {
@@ -90,12 +90,12 @@ func (d *division) fill(priority int, goal func(Claim) lang.Millicores) {
 	part := float64(d.free) / float64(need)
 	for i, g := range gaps {
 		exact := float64(d.limits[g.claim]) + part*float64(g.goal-d.limits[g.claim])
-		d.raise(g.claim, lang.Millicores(exact)/d.step*d.step)
+		d.raise(g.claim, lang.Millicores(exact).RoundDown(d.step))
 		gaps[i].owed = exact - float64(d.limits[g.claim])
 	}
 	slices.SortStableFunc(gaps, func(a, b gap) int { return cmp.Compare(b.owed, a.owed) })
 	for _, g := range gaps {
-		d.raise(g.claim, min(roundUp(d.limits[g.claim]+1, d.step), g.goal))
+		d.raise(g.claim, min((d.limits[g.claim]+1).RoundUp(d.step), g.goal))
 	}
 }
 
@@ -106,4 +106,10 @@ func (d *division) raise(claim int, limit lang.Millicores) {
 	}
 }
 
-func roundUp(cpu, step lang.Millicores) lang.Millicores { return (cpu + step - 1) / step * step }
+// Total is what some limits come to.
+func Total(limits []lang.Millicores) (sum lang.Millicores) {
+	for _, limit := range limits {
+		sum += limit
+	}
+	return sum
+}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan/internal/history"
+	"github.com/vrebalance/vrb/plan/internal/share"
 )
 
 // space is the limits that may be tried: a grid, cut off where they sum to the capacity.
@@ -19,7 +20,7 @@ func newSpace(workers []lang.Worker, capacity lang.Millicores) space {
 	s := space{capacity: capacity}
 	for _, w := range workers {
 		high := min(most, cmp.Or(w.MaxCPU, most))
-		low := min(max(least, (w.MinCPU+step-1)/step*step), high)
+		low := min(max(least, w.MinCPU.RoundUp(step)), high)
 		if w.CPU > 0 {
 			low, high = w.CPU, w.CPU
 		}
@@ -35,7 +36,7 @@ func (s space) evaluate(in history.Interval, target float64) trial {
 		t.limits[w] = sample.Limit.Value.Or(s.high[w])
 	}
 	latency := float64(in.Latency.Value)
-	t.cost = max(latency, target-latency) * float64(total(t.limits)) / float64(most)
+	t.cost = max(latency, target-latency) * float64(share.Total(t.limits)) / float64(most)
 	return t
 }
 
@@ -47,10 +48,10 @@ func (s space) draw(random *rand.Rand) []lang.Millicores {
 		gaps[w] = random.ExpFloat64()
 		sum += gaps[w]
 	}
-	spare := float64(max(s.capacity-total(s.low), 0))
+	spare := float64(max(s.capacity-share.Total(s.low), 0))
 	limits := make([]lang.Millicores, len(gaps))
 	for w, gap := range gaps {
-		limits[w] = min(s.low[w]+lang.Millicores(spare*gap/sum)/step*step, s.high[w])
+		limits[w] = min(s.low[w]+lang.Millicores(spare*gap/sum).RoundDown(step), s.high[w])
 	}
 	return limits
 }
@@ -61,12 +62,5 @@ func (s space) contains(limits []lang.Millicores) bool {
 			return false
 		}
 	}
-	return total(limits) <= s.capacity
-}
-
-func total(limits []lang.Millicores) (sum lang.Millicores) {
-	for _, limit := range limits {
-		sum += limit
-	}
-	return sum
+	return share.Total(limits) <= s.capacity
 }

@@ -89,14 +89,14 @@ func (s *Search) Next() Choice {
 }
 
 // Best gives the best limits seen at a rate's level, or failing that the nearest
-// level below. It reports false if there are none.
-func (s *Search) Best(rate lang.Rate) (Choice, bool) {
+// level below. The rate must be no lower than the newest interval's, whose level has a trial.
+func (s *Search) Best(rate lang.Rate) Choice {
 	for _, trials := range slices.Backward(s.levels[:s.levelOf(rate)+1]) {
 		if len(trials) > 0 {
-			return Choice{Limits: cheapest(trials), Trials: len(trials)}, true
+			return Choice{Limits: cheapest(trials), Trials: len(trials)}
 		}
 	}
-	return Choice{}, false
+	return Choice{}
 }
 
 // cheapest judges limits that were tried more than once by their mean cost, so
