@@ -6,29 +6,22 @@ package main
 import (
 	"context"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"path/filepath"
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/cache"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/cost"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/drive"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/page"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/report"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/trial"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
-	stop()
-	if err != nil && !errors.Is(err, flag.ErrHelp) {
-		fmt.Fprintln(os.Stderr, "benchmarks:", err)
-		os.Exit(1)
-	}
+	program.Main("benchmarks", func(ctx context.Context, args []string) error { return run(ctx, args, os.Stdout, os.Stderr) })
 }
 
 func run(ctx context.Context, args []string, out, notes io.Writer) error {

@@ -7,23 +7,15 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 	"time"
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/page"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, os.Args[1:])
-	stop()
-	if err != nil && !errors.Is(err, flag.ErrHelp) {
-		fmt.Fprintln(os.Stderr, "containers:", err)
-		os.Exit(1)
-	}
+	program.Main("containers", run)
 }
 
 type options struct {

@@ -8,13 +8,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/contest"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/page"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/peer"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/providers/cgroup"
@@ -27,13 +26,7 @@ const warmUp = time.Minute
 var rates = []int{1200, 2400, 800, 2400}
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	err := run(ctx, os.Args[1:])
-	stop()
-	if err != nil && !errors.Is(err, flag.ErrHelp) {
-		fmt.Fprintln(os.Stderr, "flink:", err)
-		os.Exit(1)
-	}
+	program.Main("flink", run)
 }
 
 type options struct {

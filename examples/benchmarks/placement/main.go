@@ -9,22 +9,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/signal"
 	"time"
 
 	"github.com/schollz/progressbar/v3"
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/page"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, os.Args[1:], os.Stdout)
-	stop()
-	if err != nil && !errors.Is(err, flag.ErrHelp) {
-		fmt.Fprintln(os.Stderr, "placement:", err)
-		os.Exit(1)
-	}
+	program.Main("placement", func(ctx context.Context, args []string) error { return run(ctx, args, os.Stdout) })
 }
 
 type options struct {
