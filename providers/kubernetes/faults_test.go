@@ -204,3 +204,12 @@ func TestKubeletPages(t *testing.T) {
 		}
 	}
 }
+
+func TestTheTokenFollowsNoRedirectToAnotherServer(t *testing.T) {
+	elsewhere := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("another server was sent %q", r.Header.Get("Authorization"))
+	}))
+	defer elsewhere.Close()
+	runtime := faulty(t, routes{listPods: http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP})
+	wantError(t, read(t, runtime, parse).Err, "it redirects to "+elsewhere.URL)
+}

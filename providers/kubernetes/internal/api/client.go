@@ -11,8 +11,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"net/url"
 	"path"
+	"slices"
 
 	"github.com/go-logr/logr"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -22,6 +24,8 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/vrebalance/vrb/providers/internal/credentials"
 )
 
 // The most requests a second, and at once. A 429 slows the client further.
@@ -34,7 +38,7 @@ const (
 type Client struct {
 	rest    *rest.RESTClient
 	server  string // less any credentials
-	secrets []string
+	secrets credentials.Secrets
 }
 
 // New reads a kubeconfig, without connecting. With no file it looks where
@@ -44,22 +48,32 @@ func New(kubeconfig, contextName string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{secrets: []string{config.BearerToken, config.Password}}
 	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return nil, errors.New("the kubeconfig's server is not a URL")
 	}
-	c.server = (&url.URL{Scheme: server.Scheme, Host: server.Host}).String()
+	c := &Client{
+		server:  (&url.URL{Scheme: server.Scheme, Host: server.Host}).String(),
+		secrets: slices.Concat(credentials.InURL(server), credentials.Basic(config.Username, config.Password), []string{config.BearerToken}),
+	}
 
 	scheme := runtime.NewScheme() // of Status alone, in which errors come
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"})
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
 	config.QPS, config.Burst, config.UserAgent = requestsPerSecond, burst, "vrb"
 	config.WarningHandler = rest.NoWarnings{}
-	if c.rest, err = rest.UnversionedRESTClientFor(config); err != nil {
-		return nil, fmt.Errorf("the cluster at %s: %s", c.server, c.redact(err.Error()))
+	if c.rest, err = restClient(config); err != nil {
+		return nil, fmt.Errorf("the cluster at %s: %s", c.server, c.secrets.Hide(err.Error()))
 	}
 	return c, nil
+}
+
+func restClient(config *rest.Config) (*rest.RESTClient, error) {
+	transport, err := rest.TransportFor(config)
+	if err != nil {
+		return nil, err
+	}
+	return rest.UnversionedRESTClientForConfigAndClient(config, &http.Client{Transport: transport, CheckRedirect: credentials.StayOnServer})
 }
 
 func load(kubeconfig, contextName string) (*rest.Config, error) {
@@ -80,11 +94,7 @@ func load(kubeconfig, contextName string) (*rest.Config, error) {
 }
 
 // Close drops idle connections.
-func (c *Client) Close() {
-	if c.rest.Client != nil && c.rest.Client.Transport != nil {
-		utilnet.CloseIdleConnectionsFor(c.rest.Client.Transport)
-	}
-}
+func (c *Client) Close() { utilnet.CloseIdleConnectionsFor(c.rest.Client.Transport) }
 
 // Ref names objects as RBAC does.
 type Ref struct {

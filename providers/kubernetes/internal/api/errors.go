@@ -69,7 +69,7 @@ func (c *Client) failed(call call, err error) error {
 	case failure.Code == http.StatusForbidden && strings.Contains(status.Message, "cannot "+call.verb+" resource"):
 		_, user, _ := strings.Cut(status.Message, "forbidden: ")
 		user, _, _ = strings.Cut(user, " cannot ")
-		failure.message = c.redact(fmt.Sprintf("missing permission: %s needs the verb %q on the resource %q%s",
+		failure.message = c.secrets.Hide(fmt.Sprintf("missing permission: %s needs the verb %q on the resource %q%s",
 			cmp.Or(user, "vrb"), call.verb, call.resource(), call.where()))
 		return failure
 	default:
@@ -86,17 +86,8 @@ func (c *Client) garbled(ctx context.Context, call call) error {
 }
 
 func (c *Client) explain(failure *Error, call call, why string) error {
-	failure.message = c.redact(fmt.Sprintf("%s %s%s (Kubernetes at %s): %s", call.verb, call.resource(), call.where(), c.server, why))
+	failure.message = c.secrets.Hide(fmt.Sprintf("%s %s%s (Kubernetes at %s): %s", call.verb, call.resource(), call.where(), c.server, why))
 	return failure
-}
-
-func (c *Client) redact(text string) string {
-	for _, secret := range c.secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "(sensitive)")
-		}
-	}
-	return text
 }
 
 // unreadable leaves out what the parser said, which may quote a credential.
