@@ -109,14 +109,21 @@ const burstable = `resources: {requests: {cpu: 20m}, limits: {cpu: 500m}}`
 
 func (b *bed) deploy(apps ...app) {
 	b.Helper()
+	b.apply(b.manifests(apps...))
+	for _, a := range apps {
+		b.kubectl("rollout", "status", a.kind+"/"+a.name, "--timeout=3m")
+	}
+}
+
+func (b *bed) manifests(apps ...app) string {
 	var manifests []string
 	for _, a := range apps {
 		manifests = append(manifests, fmt.Sprintf(`
 apiVersion: apps/v1
 kind: %s
-metadata: {name: %s}
+metadata: {name: %s, namespace: %[6]s}
 spec:
-  %s
+  %[3]s
   selector: {matchLabels: {app: %[2]s}}
   template:
     metadata: {labels: {app: %[2]s}}
@@ -124,12 +131,9 @@ spec:
       hostNetwork: true
       terminationGracePeriodSeconds: 1
       %[4]s
-      containers: [{name: main, image: vrb-busybox, imagePullPolicy: Never, %[5]s}]`, a.kind, a.name, a.spec, a.pod, a.container))
+      containers: [{name: main, image: vrb-busybox, imagePullPolicy: Never, %[5]s}]`, a.kind, a.name, a.spec, a.pod, a.container, b.namespace))
 	}
-	b.apply(strings.Join(manifests, "\n---"))
-	for _, a := range apps {
-		b.kubectl("rollout", "status", a.kind+"/"+a.name, "--timeout=3m")
-	}
+	return strings.Join(manifests, "\n---")
 }
 
 // ofPods gives a JSONPath of each of an app's pods, with spaces between.
@@ -149,6 +153,12 @@ func (b *bed) wantPods(app, path, want string) {
 	if got := b.ofPods(app, path); got != want {
 		b.Errorf("%s of %s is %q, want %q", path, app, got, want)
 	}
+}
+
+// awaitPods waits out the old pods, which linger as they end.
+func (b *bed) awaitPods(app, path, want string) {
+	b.Helper()
+	eventually(b, fmt.Sprintf("%s of %s is %q", path, app, want), func() bool { return b.ofPods(app, path) == want })
 }
 
 // quotas asks the kernel for the limit of each of an app's containers.

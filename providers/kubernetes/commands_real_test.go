@@ -84,10 +84,6 @@ func TestRealOnlyOneWatchActs(t *testing.T) {
 	t.Parallel()
 	b := newBed(t, "resize")
 	b.deploy(app{kind: "Deployment", name: "a", container: burstable})
-	limitBecomes := func(limit string) {
-		t.Helper()
-		eventually(t, "the limit is "+limit, func() bool { return b.ofPods("a", limitInForce) == limit })
-	}
 	standBy := func(limit string) (workspace, daemon) {
 		w := b.workspace(inAPool(`cpu = "` + limit + `"`))
 		watch := b.start(w.command("watch"))
@@ -95,21 +91,21 @@ func TestRealOnlyOneWatchActs(t *testing.T) {
 		return w, watch
 	}
 	first := b.start(b.workspace(inAPool(`cpu = "100m"`)).command("watch"))
-	limitBecomes("100m")
+	b.awaitPods("a", limitInForce, "100m")
 	other, second := standBy("200m")
 
 	b.kubectl("delete", "pods", "-l", "app=a")
-	limitBecomes("100m")
+	b.awaitPods("a", limitInForce, "100m")
 	if history := other.vrb("history", "-json"); strings.Contains(history, "topology.t") {
 		t.Errorf("the second watch has acted: %s", history)
 	}
 
 	check(t, first.stop(os.Interrupt))
-	limitBecomes("200m")
+	b.awaitPods("a", limitInForce, "200m")
 	standBy("300m")
 	b.wantQuota("a", 200)
 	_ = second.stop(os.Kill) // so that its Lease must lapse
-	limitBecomes("300m")
+	b.awaitPods("a", limitInForce, "300m")
 }
 
 // onNodes takes the attributes of its one worker.
@@ -131,10 +127,9 @@ topology "t" {
 
 const onNodeA = "nodeSelector: {kubernetes.io/hostname: vrb-a, kubernetes.io/os: linux}"
 
-// settledOn waits out the old pods, which linger as they end.
 func (b *bed) settledOn(nodes string) {
 	b.Helper()
-	eventually(b, "the pods are on "+nodes, func() bool { return b.ofPods("a", ".spec.nodeName") == nodes })
+	b.awaitPods("a", ".spec.nodeName", nodes)
 }
 
 func TestRealMoves(t *testing.T) {
