@@ -1,0 +1,72 @@
+package promises
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/vrebalance/vrb/cmd/vrb/internal/command"
+)
+
+var firstRelease = filepath.Join(testdata, "released", "1", "simulated")
+
+func TestCommandsAndFlags(t *testing.T) {
+	t.Setenv("VRB_STATE", "")
+	keep(t, "commands.txt", usages(command.Tree()))
+}
+
+func usages(c *cobra.Command) []string {
+	facts := []string{c.CommandPath()}
+	c.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		facts = append(facts, fmt.Sprintf("%s -%s, by default %q", c.CommandPath(), flag.Name, flag.DefValue))
+	})
+	for _, child := range c.Commands() {
+		facts = append(facts, usages(child)...)
+	}
+	return facts
+}
+
+func TestExitCodes(t *testing.T) {
+	workIn(t, firstRelease)
+	write(t, "untidy.vrb.hcl", "quotas {\nguard=true\n}\n")
+	var facts []string
+	for _, line := range []string{
+		"validate", "fmt -check", "plan -detailed-exitcode", "plan", "apply -input=false", "apply -auto-approve",
+		"plan -no-color -detailed-exitcode", "apply saved.plan", "plan -unknown", "pause -state none.db",
+	} {
+		code, _, _ := try(t, line)
+		facts = append(facts, fmt.Sprintf("vrb %s: %d", line, code))
+	}
+	keep(t, "exits.txt", facts)
+}
+
+func TestJSONFields(t *testing.T) {
+	workIn(t, firstRelease)
+	var facts []string
+	for _, line := range []string{
+		"version", "validate", "observe -for 10m", "plan", "graph", "export compose -out exported", "apply -auto-approve",
+		"watch -for 5m", "status", "history", "report -out report.html", "simulate -for 10m", "state list", "state show",
+		"state backup copy.db", "observations import observations.csv", "pause -for 1h -raise", "resume", "rollback -auto-approve",
+		"state rm topology.plant.worker.detect", "destroy -auto-approve",
+	} {
+		facts = append(facts, fields(t, line, vrb(t, line+" -json"))...)
+	}
+	write(t, "mistake.vrb.hcl", "quotas { guard = 7 }\n")
+	_, diagnostics, _ := try(t, "validate -json")
+	keep(t, "json.txt", append(facts, fields(t, "validate", diagnostics)...))
+}
+
+var jsonTypes = strings.NewReplacer("float64", "number")
+
+func fields(t *testing.T, source, documents string) (facts []string) {
+	for _, leaf := range leaves(t, documents, func(int) string { return "[]" }) {
+		if leaf.value != nil {
+			facts = append(facts, fmt.Sprintf("%s: %s %s", source, leaf.path, jsonTypes.Replace(fmt.Sprintf("%T", leaf.value))))
+		}
+	}
+	return facts
+}
