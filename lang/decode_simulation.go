@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/vrebalance/vrb/lang/internal/schema"
 )
 
@@ -46,9 +48,23 @@ func (d *decoder) decodeLoad(b *schema.Block) Load {
 			schema.Attr("peak_percentile", &l.Peak, asPercentile.Where(positive[Percentile], "it must be a number, such as 99")),
 			schema.Attr("clip", &l.Clip, asPositiveNumber),
 			schema.Attr("interpolate", &l.Interpolate, schema.Bool),
+			schema.Attr("series", &l.Series, schema.String[string]),
+			schema.Attr("time_column", &l.Dialect.TimeColumn, schema.String[string]),
+			schema.Attr("timezone", &l.Dialect.Zone, asZone),
+			schema.Attr("repeated_hour", &l.Dialect.RepeatedHour, schema.OneOf(FirstPass, SecondPass)),
+			schema.Attr("date_order", &l.Dialect.DateOrder, schema.OneOf(DayFirst, MonthFirst, YearFirst)),
+			schema.Attr("decimal", &l.Dialect.Decimal, schema.OneOf(DecimalPoint, DecimalComma)),
 		)
 	}
 	return l
+}
+
+func asZone(value cty.Value) (Zone, error) {
+	zone, err := schema.String[Zone](value)
+	if err == nil {
+		_, err = zone.Location()
+	}
+	return zone, err
 }
 
 func decodeWorkerSimulation(b *schema.Block) WorkerSimulation {

@@ -208,6 +208,12 @@ func (d digest) topologySimulation(s TopologySimulation) {
 	fraction(d, "peak_percentile", s.Load.Peak, base.Load.Peak)
 	fraction(d, "clip", s.Load.Clip, base.Load.Clip)
 	d.text("interpolate", fmt.Sprint(s.Load.Interpolate), fmt.Sprint(base.Load.Interpolate))
+	d.text("series", s.Load.Series, "")
+	d.text("time_column", s.Load.Dialect.TimeColumn, "")
+	d.text("timezone", string(s.Load.Dialect.Zone), "")
+	d.text("repeated_hour", string(s.Load.Dialect.RepeatedHour), "")
+	d.text("date_order", string(s.Load.Dialect.DateOrder), "")
+	d.text("decimal", string(s.Load.Dialect.Decimal), "")
 }
 
 func (d digest) workerSimulation(s WorkerSimulation) {

@@ -33,6 +33,8 @@ type Load struct {
 	Peak        Percentile // of a trace's values, which is scaled to 1; 0 for the highest
 	Clip        float64    // the most that a trace gives once it is scaled; 0 for no bound
 	Interpolate bool       // whether a trace glides from each value to the next
+	Series      string     // picks one of a file that has several
+	Dialect     Dialect
 }
 
 // NodeSimulation is what the simulator knows of a node beyond its size. The
