@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -19,7 +20,11 @@ func (s *scene) connect(limits ...record.Limit) {
 	for _, topology := range s.config.Topologies {
 		for _, w := range topology.Workers {
 			live := record.Instance{ID: w.ID.String(), Limit: limits[len(s.snapshot.Adopted)]}
-			s.snapshot.Live[w.ID] = record.LiveWorker{Node: node.Name, Instances: []record.Instance{live}}
+			replicas := 1
+			if s.replicas != nil {
+				replicas = s.replicas[len(s.snapshot.Adopted)]
+			}
+			s.snapshot.Live[w.ID] = record.LiveWorker{Node: node.Name, Instances: slices.Repeat([]record.Instance{live}, replicas)}
 			s.snapshot.Adopted = append(s.snapshot.Adopted, record.Adoption{
 				Worker: w.ID, Node: node.Name, Target: w.Target, Limit: live.Limit,
 				Instances: []record.Instance{{ID: live.ID, Limit: 2000}},

@@ -2,8 +2,6 @@ package plan_test
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -30,15 +28,7 @@ type fleet struct {
 
 func loadFleet(t *testing.T, source string) *fleet {
 	t.Helper()
-	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "main.vrb.hcl"), []byte(source), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	config, err := lang.LoadDir(dir, lang.Inputs{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return newFleet(t, config)
+	return newFleet(t, load(t, source))
 }
 
 func newFleet(t failer, config *lang.Config) *fleet {

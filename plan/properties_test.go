@@ -13,21 +13,29 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// arbitrary is a connected node whose topologies have seen anything at all.
+// arbitrary is a connected node whose topologies have seen anything at all. It
+// starts within its capacity.
 func arbitrary(t testing.TB, random *rand.Rand) *scene {
+	oneOf := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	var hcl strings.Builder
-	fmt.Fprintf(&hcl, "node \"n\" { cpu = %d }\n", 3+random.IntN(6))
+	fmt.Fprintf(&hcl, "quotas {\n%s\n%s\n}\n", oneOf("", `step = "50m"`, `step = "1m"`), oneOf("", "", `cut_delay = "5m"`, `algorithm = "vrebalance"`))
 	var limits []record.Limit
+	var replicas []int
 	for topology := range 1 + random.IntN(3) {
 		fmt.Fprintf(&hcl, "topology \"t%d\" {\npriority = %d\nslo { latency = \"200ms\" }\n", topology, random.IntN(2))
 		for worker := range 1 + random.IntN(3) {
-			bounds := []string{"", "", `min_cpu = "130m"`, `max_cpu = "705m"`, `cpu = "255m"`}
-			fmt.Fprintf(&hcl, "worker \"w%d\" { %s }\n", worker, bounds[random.IntN(len(bounds))])
-			limits = append(limits, record.Limit(130+10*random.IntN(20)))
+			fmt.Fprintf(&hcl, "worker \"w%d\" { %s }\n", worker, oneOf("", "", `min_cpu = "130m"`, `max_cpu = "705m"`, `cpu = "255m"`))
+			limits, replicas = append(limits, record.Limit(130+10*random.IntN(20))), append(replicas, max(random.IntN(6)-2, 1))
 		}
 		hcl.WriteString("}\n")
 	}
+	var cpu int
+	for _, n := range replicas {
+		cpu += n * (330 + random.IntN(400))
+	}
+	fmt.Fprintf(&hcl, "node \"n\" { cpu = \"%dm\" }\n", cpu)
 	s := newScene(t, "%s", hcl.String())
+	s.replicas = replicas
 	s.connect(limits...)
 	for range random.IntN(30) {
 		s.snapshot.Now = s.snapshot.Now.Add(time.Minute)
@@ -80,6 +88,7 @@ func TestAnyPlanKeepsItsPromises(t *testing.T) {
 			options := plan.Options{Horizon: time.Duration(seed%2) * plan.DefaultHorizon}
 			first := s.plan(options)
 			s.checkBounds(first)
+			s.checkNoBlindCut(first)
 			if once, again := asJSON(t, first), asJSON(t, s.plan(options)); once != again {
 				t.Errorf("equal inputs give\n%s\nand\n%s", once, again)
 			}
@@ -96,12 +105,24 @@ func (s *scene) checkBounds(p outcome) {
 	for _, change := range p.Changes {
 		w, _ := s.config.Worker(change.ID())
 		limit := lang.Millicores(change.Change.After.CPU)
-		if total += limit; limit < w.MinCPU || w.MaxCPU > 0 && limit > w.MaxCPU || w.CPU > 0 && limit != w.CPU {
+		total += limit * lang.Millicores(max(change.Replicas, 1))
+		if limit < w.MinCPU || w.MaxCPU > 0 && limit > w.MaxCPU || w.CPU > 0 && limit != w.CPU {
 			s.Errorf("%s gets %s, outside its bounds", change.Address, limit)
 		}
 	}
 	if capacity := s.config.Nodes[0].CPU; total > capacity {
 		s.Errorf("the limits sum to %s of %s", total, capacity)
+	}
+}
+
+// checkNoBlindCut allows only a pin to cut a topology whose latency is unknown.
+func (s *scene) checkNoBlindCut(p outcome) {
+	for _, change := range p.Changes {
+		recent := s.snapshot.Histories[change.Topology].Recent
+		blind := len(recent) == 0 || !recent[len(recent)-1].Latency.Known
+		if c := change.Change; blind && c.After.CPU.Below(c.Before.CPU) && change.Reason.Code != plan.Pinned {
+			s.Errorf("%s is cut with no latency: %v", change.Address, change.Reason)
+		}
 	}
 }
 

@@ -45,7 +45,11 @@ func (s *sizing) relieve() {
 			why, least = Reason{Saturated, saturationFacts(sample)}, saturatedRaise*float64(limit)
 		}
 		w.ask(roundUp(max(multiple*float64(w.demand), least), s.quotas.Step), always(why))
-		w.defend(limit)
+		if newest.Latency.Known && newest.Rate.Known {
+			w.defend(limit)
+		} else {
+			w.forbidCut(limit)
+		}
 	}
 }
 

@@ -37,19 +37,25 @@ type scene struct {
 	testing.TB
 	config   *lang.Config
 	snapshot record.Snapshot
+	replicas []int // by worker; one each if nil
 }
 
-func newScene(t testing.TB, hcl string, args ...any) *scene {
+func load(t testing.TB, hcl string) *lang.Config {
 	t.Helper()
 	dir := t.TempDir()
-	if err := os.WriteFile(filepath.Join(dir, "main.vrb.hcl"), fmt.Appendf(nil, hcl, args...), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "main.vrb.hcl"), []byte(hcl), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	config, err := lang.LoadDir(dir, lang.Inputs{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &scene{TB: t, config: config, snapshot: record.Snapshot{
+	return config
+}
+
+func newScene(t testing.TB, hcl string, args ...any) *scene {
+	t.Helper()
+	return &scene{TB: t, config: load(t, fmt.Sprintf(hcl, args...)), snapshot: record.Snapshot{
 		Now:       time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC),
 		Histories: map[string]record.History{},
 	}}

@@ -4,7 +4,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/state/record"
 )
 
 func TestNeverPlansMoreThanTheNodeHas(t *testing.T) {
@@ -17,15 +19,17 @@ func TestNeverPlansMoreThanTheNodeHas(t *testing.T) {
 	p.warns("will be missed")
 }
 
-func TestTheHigherPriorityIsServedFirst(t *testing.T) {
-	s := newScene(t, `
+const twoPriorities = `
 node "n" { cpu = "2" }
 topology "t" {
   for_each = { first = 1, second = 0 }
   priority = each.value
   slo { latency = "200ms" }
   worker "a" {}
-}`)
+}`
+
+func TestTheHigherPriorityIsServedFirst(t *testing.T) {
+	s := newScene(t, twoPriorities)
 	for range 10 {
 		s.snapshot.Now = s.snapshot.Now.Add(time.Minute)
 		for _, topology := range s.config.Topologies {
@@ -35,4 +39,12 @@ topology "t" {
 	p := s.next()
 	p.gives(0, 1050, 1950).gives(1, 2000-p.limit(0), 2000-p.limit(0)).because(1, plan.NodeFull, "has only")
 	p.warns(`topology.t["second"] is `)
+}
+
+func TestNoPriorityTakesFromAWorkerWhoseLatencyIsMissing(t *testing.T) {
+	s := newScene(t, twoPriorities)
+	s.snapshot.Now = s.snapshot.Now.Add(time.Minute)
+	s.record(s.config.Topologies[0], traffic(1000, 20_000), sample(1000, 1000, 1))
+	s.record(s.config.Topologies[1], record.Traffic{Rate: record.Some[lang.Rate](1000)}, sample(1000, 1000, 1))
+	s.next().gives(0, 1000, 1000).gives(1, 1000, 1000)
 }
