@@ -8,10 +8,13 @@ LINTER ?= $(PINNED_LINTER)
 # $(call in-each-module,COMMAND) tries every module, and fails if any failed.
 in-each-module = status=0; for dir in $(MODULES); do echo "$$dir: $(1)"; (cd $$dir && $(1)) || status=1; done; exit $$status
 
-.PHONY: build demo test test-real test-linux test-kubernetes test-flink figures bench bench-quotas bench-placement bench-real bench-flink lint help
+.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink figures bench bench-quotas bench-placement bench-real bench-flink lint help
 
 build: ## Build bin/vrb
 	go build -o bin/ ./cmd/vrb
+
+dist: ## Build the archives, packages, image and checksums in dist/
+	.ci/dist
 
 demo: build ## Show limits and moves on the simulator; needs no Docker
 	@.ci/demo
@@ -19,10 +22,26 @@ demo: build ## Show limits and moves on the simulator; needs no Docker
 test: ## Run the tests that need only Go
 	@$(call in-each-module,go test ./...)
 
+test-race: ## Run those with the race detector, which needs a C compiler
+	@$(call in-each-module,CGO_ENABLED=1 go test -race -timeout 60m ./...)
+
+soak: ## Run 10,000 seeds of simulated faults, and a simulated year
+	.ci/soak
+
+fuzz: ## Run each fuzzer for FUZZTIME, or five minutes
+	.ci/fuzz
+
 # The throwaway engine's network namespace cannot download modules.
 test-real: ## Test against the Docker engine at DOCKER_HOST or, as root, a throwaway one
 	@$(call in-each-module,go mod download)
 	.ci/test-real $(TESTFLAGS)
+
+test-faults: ## As root, kill vrb 200 times at its work, and fill its disk
+	@$(call in-each-module,go mod download)
+	.ci/test-faults
+
+test-install: ## As root, install vrb from each kind of package and run it
+	.ci/test-install
 
 test-linux: ## As root, test against Podman, and against systemd and cgroup v2 in QEMU
 	.ci/test-linux $(SYSTEMS)
