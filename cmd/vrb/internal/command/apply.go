@@ -21,8 +21,9 @@ func (a *app) applyCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "apply [FILE]",
 		Short: "Carry out a new or a saved plan",
-		Long: "Plan, ask for approval, then move the workers, set the limits and read each back. A\n" +
-			"plan saved as FILE needs no approval, but is refused if it has gone stale.",
+		Long: "Plan, ask for approval, then move the workers, set the limits and read each\n" +
+			"back. A plan saved as FILE needs no approval, but is refused if it has gone\n" +
+			"stale. On a node with no runtime, use export instead.",
 		Example: "vrb apply\nvrb apply -auto-approve -target topology.etl\nvrb apply next.plan",
 		Args:    arguments(0, 1),
 		RunE: func(c *cobra.Command, args []string) error {

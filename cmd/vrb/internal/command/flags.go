@@ -58,9 +58,9 @@ func (variable) Type() string   { return "string" }
 // configFlags adds the flags of a command that reads the configuration.
 func (a *app) configFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.Var(variable{list: &a.variables}, "var", "Set a variable, as `NAME=VALUE`; may be repeated")
+	flags.Var(variable{list: &a.variables}, "var", "Set a variable, as `NAME=VALUE`; may be repeated, and the last wins")
 	flags.Var(variable{list: &a.variables, isFile: true}, "var-file", "Set variables from `FILE`; may be repeated")
-	flags.BoolVar(&a.input, "input", true, "Never ask a question; fail instead")
+	flags.BoolVar(&a.input, "input", true, "Fail where vrb would ask for approval")
 	a.jsonFlag(command)
 }
 

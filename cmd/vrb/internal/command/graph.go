@@ -27,8 +27,8 @@ func (a *app) graphCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "graph [FILE]",
 		Short: "Draw the dataflow on its nodes, with planned moves marked",
-		Long: "Draw the dataflow as a new plan places it, or the plan saved as FILE, for Graphviz\n" +
-			"or Mermaid. A dashed arrow marks each move. Nothing is changed.",
+		Long: "Draw the dataflow as a new plan places it, or the plan saved as FILE, for\n" +
+			"Graphviz or Mermaid. A dashed arrow marks each move. Nothing is changed.",
 		Example: "vrb graph | dot -Tsvg > graph.svg\nvrb graph -format mermaid next.plan",
 		Args:    arguments(0, 1),
 		RunE: func(c *cobra.Command, args []string) error {
@@ -79,9 +79,7 @@ func (g *graphing) drawSaved(path string) error {
 }
 
 func (g *graphing) draw(config *lang.Config, p plan.Plan) error {
-	for _, warning := range p.Warnings {
-		view.Warning(g.stderr, warning)
-	}
+	view.PlanWarnings(g.stderr, p)
 	drawing := diagram.New(config, p)
 	if g.json {
 		return g.stdout.JSON(drawing)

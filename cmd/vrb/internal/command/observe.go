@@ -21,7 +21,8 @@ func (a *app) observeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "observe",
 		Short: "Record latency, load and CPU use, changing nothing",
-		Long: "Record latency, load and CPU use in the state, changing no limit. Each interval is\n" +
+		Long: "Record latency, load and CPU use in the state, changing no limit. A plan holds\n" +
+			"only the load that was recorded, so observe through a peak. Each interval is\n" +
 			"kept as it ends, so stopping early loses only the last.\n\n" +
 			"With -since, read the past from Prometheus instead. That needs no runtime.",
 		Example: "vrb observe -for 30m\nvrb observe -since 7d",

@@ -16,8 +16,10 @@ func (a *app) pauseCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "pause",
 		Short: "Stop watch and its guard from changing limits",
-		Long: "Stop watch and its guard from changing limits. The pause is kept in the state, so\n" +
-			"it lasts through restarts. Watch goes on observing, and apply still works.",
+		Long: "Stop watch and its guard from changing limits. The pause is kept in the state,\n" +
+			"so it lasts through restarts. Watch goes on observing, and apply still works.\n\n" +
+			"It fails if there is no state file, so that it cannot seem to work on the wrong\n" +
+			"one. Run it where watch runs, or name the file with -state.",
 		Example: "vrb pause\nvrb pause -raise -for 2h -target topology.etl\nvrb pause -raise -for 0   # after watch has crashed",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
@@ -29,7 +31,7 @@ func (a *app) pauseCommand() *cobra.Command {
 			return a.withEmergencySession(c.Context(), pause)
 		},
 	}
-	command.Flags().Var((*duration)(&options.For.Value), "for", "End the pause after `DURATION`, not at resume; 0 starts none and ends none")
+	command.Flags().Var((*duration)(&options.For.Value), "for", "End the pause after `DURATION`, not at resume; with 0 no pause starts or ends, so -raise acts alone")
 	command.Flags().BoolVar(&options.Raise, "raise", false, "Also lift the limits to hold the peak load, as watch does when it stops")
 	targetFlag(command, &options.Targets, "Pause only")
 	a.configFlags(command)
@@ -63,7 +65,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "resume",
 		Short:   "End a pause",
-		Long:    "End the pauses that pause or rollback started.",
+		Long:    "End the pauses that pause or rollback started, so that watch changes limits\nagain. It fails if there is no state file.",
 		Example: "vrb resume\nvrb resume -target topology.etl",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {

@@ -29,9 +29,12 @@ func (a *app) planCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plan",
 		Short: "Show the limits and moves that vrb proposes, and why",
-		Long: "Show which limits vrb would set and which workers it would move, why, and the latency\n" +
-			"that it predicts. Nothing is changed. By default the limits hold the load of the last\n" +
-			"24 hours; -horizon=0 sizes for the next interval alone, as watch does.",
+		Long: "Show which limits vrb would set and which workers it would move, why, and the\n" +
+			"latency that it predicts. Nothing is changed. A plan knows only the load that\n" +
+			"observe or watch has recorded. By default the limits hold that of the last 24\n" +
+			"hours; -horizon=0 sizes for the next interval alone, as watch does.\n\n" +
+			"To add a worker is to adopt it: vrb records its limit, to restore it later. To\n" +
+			"destroy one is to release it. Neither creates nor deletes a container.",
 		Example: "vrb plan\nvrb plan -out next.plan -target topology.etl\nvrb plan -horizon=0 -json",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
@@ -41,7 +44,7 @@ func (a *app) planCommand() *cobra.Command {
 			return a.withSession(c.Context(), state.OpenReadOnly, func(s session) error { return p.run(c.Context(), s) })
 		},
 	}
-	command.Flags().StringVar(&p.out, "out", "", "Save the plan as `FILE`, for apply and show")
+	command.Flags().StringVar(&p.out, "out", "", "Save the plan as `FILE`, for apply, show, export and graph")
 	command.Flags().BoolVar(&p.detailed, "detailed-exitcode", false, "Exit with 2 if there are changes, and 0 if there are none")
 	planFlags(command, &p.options)
 	a.configFlags(command)
@@ -52,13 +55,14 @@ func (a *app) planCommand() *cobra.Command {
 // planFlags adds the flags that choose what is planned.
 func planFlags(command *cobra.Command, options *plan.Options) {
 	horizonFlag(command, options)
-	command.Flags().BoolVar(&options.Destroy, "destroy", false, "Release every worker and restore its first limit")
+	command.Flags().BoolVar(&options.Destroy, "destroy", false, "Release every worker, and restore the limit that it had when adopted")
 	targetFlag(command, &options.Targets, "Change only")
 }
 
 func horizonFlag(command *cobra.Command, options *plan.Options) {
 	options.Horizon = plan.DefaultHorizon
-	command.Flags().Var((*duration)(&options.Horizon), "horizon", "Hold the load of the last `DURATION` (default "+view.Duration(options.Horizon)+")")
+	command.Flags().Var((*duration)(&options.Horizon), "horizon",
+		"Size for the load of the last `DURATION`; 0 for the next interval alone (default "+view.Duration(options.Horizon)+")")
 }
 
 // refusePlanFlags is for a command that was given a saved plan, and would ignore them.
@@ -93,12 +97,33 @@ func (p *planning) run(ctx context.Context, s session) error {
 	}
 	if p.out != "" {
 		p.stderr.Line()
-		p.stderr.Linef(`Saved the plan. Carry it out with "vrb apply %s".`, p.out)
+		p.stderr.Linef("Saved the plan. %s", howToCarryOut(s.config, proposal.Plan, p.out))
 	}
 	if p.detailed && proposal.Plan.HasChanges() {
 		return exitChanges
 	}
 	return nil
+}
+
+var exportFormats = map[lang.TargetKind]string{
+	lang.Container: "compose", lang.Service: "compose", lang.Workload: "kustomize", lang.PodSelector: "kustomize",
+}
+
+// howToCarryOut points to export where apply would refuse, as it does any change on a node with no runtime.
+func howToCarryOut(config *lang.Config, p plan.Plan, path string) string {
+	for _, change := range p.Changes {
+		worker, _ := config.Worker(change.ID())
+		node, found := config.Node(change.Change.After.Node.Or(worker.Node))
+		if action := change.Action(); action == plan.NoOp || action == plan.Delete || !found || node.Runtime != nil {
+			continue
+		}
+		remedy := fmt.Sprintf(`write the limits with "vrb export %s %s"`, exportFormats[worker.Target.Kind], path)
+		if exportFormats[worker.Target.Kind] == "" {
+			remedy = "add one and plan again"
+		}
+		return fmt.Sprintf("Node %q has no runtime to apply it to, so %s.", node.Name, remedy)
+	}
+	return fmt.Sprintf(`Carry it out with "vrb apply %s".`, path)
 }
 
 func (a *app) propose(ctx context.Context, s session, options plan.Options) (engine.Proposal, error) {

@@ -30,7 +30,8 @@ func (a *app) reportCommand() *cobra.Command {
 		Use:   "report",
 		Short: "Write an HTML page of latency, load, limits and changes",
 		Long: "Write one HTML page of charts that works offline: each topology's latency, load,\n" +
-			"limits, learnt curve, changes and CPU saved. Only the state is read.",
+			"limits, learnt curve, changes and CPU saved. It reads the configuration and the\n" +
+			"state, and no runtime. Give -out for the page, or -json for its figures.",
 		Example: "vrb report -out report.html\nvrb report -since 24h -out today.html",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {

@@ -15,9 +15,9 @@ func (a *app) rollbackCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "rollback [ID]",
 		Short: "Undo one apply, and pause its topologies",
-		Long: "Give workers the limits and nodes that they had before an apply: the one with this ID\n" +
-			"in the history, or else the newest. Their topologies are paused, so that watch does\n" +
-			"not make the same change again.",
+		Long: "Give workers the limits and nodes that they had before an apply: the one with\n" +
+			"this ID in the history, or else the newest. Their topologies are paused until\n" +
+			"resume, so that watch does not make the same change again.",
 		Example: "vrb rollback\nvrb rollback 12 -auto-approve",
 		Args:    arguments(0, 1),
 		RunE: func(c *cobra.Command, args []string) (err error) {

@@ -35,10 +35,14 @@ func (a *app) rootCommand() *cobra.Command {
 	root := parent(&cobra.Command{
 		Use:   "vrb",
 		Short: "Hold a stream pipeline's latency SLO with little CPU",
-		Long: "vrb sizes the CPU limits of stream-processing workers so that they hold a latency\n" +
-			"SLO with little to spare, and moves them between edge and cloud. It reads every\n" +
-			"*.vrb.hcl and *.vrb.json file in the working directory.",
-		Example:           "vrb init -example simulator\nvrb observe -for 1h\nvrb plan\nvrb apply\nvrb watch",
+		Long: "vrb sizes the CPU limits of stream-processing workers so that they hold a\n" +
+			"latency SLO with little to spare, and moves them between edge and cloud. It\n" +
+			"reads every *.vrb.hcl and *.vrb.json file in the working directory.\n\n" +
+			"Flags take one dash or two. A DURATION is such as 90s, 30m or 14d. Each command\n" +
+			"lists its own flags under -help.",
+		Example: "vrb init -from-docker -metrics http://127.0.0.1:9101/metrics\n" +
+			"vrb init -example simulator   # or this, to try it with nothing running\n" +
+			"vrb observe -for 10m\nvrb plan\nvrb apply\nvrb watch",
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
@@ -64,7 +68,7 @@ func (a *app) addCommands(root *cobra.Command) {
 		}
 	}
 	group("Main commands", a.initCommand(), a.validateCommand(), a.observeCommand(), a.planCommand(), a.applyCommand(), a.watchCommand(), a.statusCommand())
-	group("Evidence", a.simulateCommand(), a.reportCommand())
+	group("Judging the result", a.simulateCommand(), a.reportCommand())
 	group("When something is wrong", a.pauseCommand(), a.resumeCommand(), a.historyCommand(), a.rollbackCommand(), a.destroyCommand())
 	group("Other commands", a.showCommand(), a.exportCommand(), a.graphCommand(), a.observationsCommand(), a.stateCommand(), a.fmtCommand(), a.versionCommand(), a.completionCommand())
 }

@@ -13,8 +13,9 @@ func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status",
 		Short: "Show SLOs, budgets, limits and use now",
-		Long: "Show each topology's latency and budget, each worker's live limit and latest use,\n" +
-			"whether watch is running or paused, and the moves that it proposes. Nothing is changed.",
+		Long: "Show each topology's latency and budget, each worker's live limit and latest\n" +
+			"use, whether watch is running or paused, and the moves that it proposes.\n" +
+			"Nothing is changed.",
 		Example: "vrb status\nvrb status -json",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {

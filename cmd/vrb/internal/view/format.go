@@ -29,10 +29,19 @@ func Count(n int, noun string) string {
 	return grouped(float64(n)) + " " + noun
 }
 
-// Duration gives "1h30m" where [time.Duration.String] gives "1h30m0s".
+const day = 24 * time.Hour
+
+// Duration gives "1h30m" where [time.Duration.String] gives "1h30m0s", and from two days on "2d12h".
 func Duration(d time.Duration) string {
 	if d >= time.Second {
 		d = d.Round(time.Second)
+	}
+	if d >= 2*day {
+		days := fmt.Sprintf("%dd", d/day)
+		if d%day == 0 {
+			return days
+		}
+		return days + Duration(d%day)
 	}
 	text := d.String()
 	if strings.HasSuffix(text, "m0s") {
@@ -42,6 +51,18 @@ func Duration(d time.Duration) string {
 		text = strings.TrimSuffix(text, "0m")
 	}
 	return text
+}
+
+// ago gives an age as people say it: the older, the rougher.
+func ago(age time.Duration) string {
+	switch {
+	case age >= 2*day:
+		return Count(int(age/day), "day") + " ago"
+	case age >= time.Hour:
+		return Duration(age.Truncate(time.Minute)) + " ago"
+	default:
+		return Duration(age.Round(time.Second)) + " ago"
+	}
 }
 
 // Time gives a moment in UTC, as the state and CSV have it.
@@ -151,7 +172,10 @@ func transition(before, after string) string {
 	return before + " -> " + after
 }
 
-// Warning writes one warning.
-func Warning(out *terminal.Stream, text string) {
-	out.Wrapped(terminal.BoldYellow.Text("Warning: "), "         ", plain(text))
+// list gives "a", "a and b" or "a, b and c".
+func list(words []string) string {
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
 }

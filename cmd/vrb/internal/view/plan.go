@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/lang"
@@ -20,12 +19,10 @@ func Plan(out *terminal.Stream, p plan.Plan) {
 			out.Line()
 		}
 	}
-	holds(out, p.Changes)
+	holds(out, p)
 	qos(out, p)
 	outlooks(out, p)
-	for _, warning := range p.Warnings {
-		Warning(out, warning)
-	}
+	PlanWarnings(out, p)
 	if len(p.Warnings) > 0 {
 		out.Line()
 	}
@@ -46,13 +43,14 @@ func summary(p plan.Plan) (verdict, detail terminal.Span) {
 
 // noChanges does not pass off workers that could not be read as being right.
 func noChanges(p plan.Plan) (verdict, detail terminal.Span) {
-	unread := func(c plan.ResourceChange) bool {
-		return c.Reason.Code == plan.Unreachable || c.Reason.Code == plan.MissingMetrics
-	}
-	if slices.ContainsFunc(p.Changes, unread) {
+	if slices.ContainsFunc(p.Changes, isUnread) {
 		return terminal.BoldYellow.Text("No changes."), terminal.Bold.Text(" Some workers could not be sized, for the reasons given.")
 	}
 	return terminal.BoldGreen.Text("No changes."), terminal.Bold.Text(" Your infrastructure matches the configuration.")
+}
+
+func isUnread(c plan.ResourceChange) bool {
+	return c.Reason.Code == plan.Unreachable || c.Reason.Code == plan.MissingMetrics
 }
 
 func symbol(action plan.Action) terminal.Span {
@@ -105,10 +103,7 @@ func fate(c plan.ResourceChange) string {
 	add(c.Move != nil, "moved")
 	add(!before.Node.Known && after.Node.Known, "placed")
 	add(resized || verbs == nil, "resized")
-	if last := len(verbs) - 1; last > 0 {
-		return strings.Join(verbs[:last], ", ") + " and " + verbs[last]
-	}
-	return verbs[0]
+	return list(verbs)
 }
 
 func moveNote(m *plan.Move) string {
@@ -162,18 +157,23 @@ func replicaNote(replicas int) string {
 	return fmt.Sprintf(" # each of %d replicas", replicas)
 }
 
-// holds says why workers stay as they are, unless they are simply settled. A
-// reason that a whole topology shares is given once.
-func holds(out *terminal.Stream, changes []plan.ResourceChange) {
-	for _, workers := range byTopology(changes) {
+// holds says why workers stay as they are, unless they are simply settled or a
+// warning says it. A reason that a whole topology shares is given once.
+func holds(out *terminal.Stream, p plan.Plan) {
+	warned := heldByWarning(p)
+	for _, workers := range byTopology(p.Changes) {
 		first := workers[0]
-		differs := func(c plan.ResourceChange) bool { return !isHeld(c) || c.Reason != first.Reason || c.Drift != nil }
+		topology := lang.Address{Topology: first.Topology}.String()
+		isNews := func(c plan.ResourceChange) bool {
+			return isHeld(c) && (c.Drift != nil || !isUnread(c) || !warned[topology])
+		}
+		differs := func(c plan.ResourceChange) bool { return !isNews(c) || c.Reason != first.Reason || c.Drift != nil }
 		if !slices.ContainsFunc(workers, differs) {
-			hold(out, lang.Address{Topology: first.Topology}.String(), " holds its limits", first)
+			hold(out, topology, holdsItsLimits, first)
 			continue
 		}
 		for _, c := range workers {
-			if isHeld(c) {
+			if isNews(c) {
 				hold(out, c.Address, " holds its limit", c)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/engine"
@@ -75,7 +74,7 @@ func age(t engine.TopologyStatus, s engine.Status) string {
 	case t.ObservedAt.After(s.Time):
 		return Time(t.ObservedAt)
 	default:
-		return Duration(s.Time.Sub(t.ObservedAt).Round(time.Second)) + " ago"
+		return ago(s.Time.Sub(t.ObservedAt))
 	}
 }
 

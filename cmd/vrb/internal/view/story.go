@@ -103,6 +103,9 @@ func (s *story) pass(out *terminal.Stream, pass engine.Pass, traffic record.Traf
 		headline = []terminal.Span{plain("SLO " + objective(outlook.Statistic, outlook.SLO))}
 	}
 	s.tell(out, pass.Time, append(headline, plain(", CPU "+totalAfter(workers).String()), verdict)...)
+	if hold.Code == plan.Unreachable {
+		hold.Message = "a worker cannot be read" // the engine's log has the cause
+	}
 	if newHold {
 		out.Wrapped(plain(indent+"= "), indent+"  ", terminal.Faint.Text("holds its limits ("+hold.Message+")"))
 	}

@@ -82,9 +82,13 @@ func (w *Watch) Pass(pass engine.Pass) {
 	w.warn(pass)
 }
 
+// warn leaves it to the engine's log to say why a worker cannot be read.
 func (w *Watch) warn(pass engine.Pass) {
+	causes := unreadCauses(pass.Plan)
 	for _, warning := range w.warned.news(pass.Plan.Warnings) {
-		w.out.Line(stamp(pass.Time), terminal.BoldYellow.Text("Warning: "), plain(warning))
+		if _, logged := causes.of(warning); !logged {
+			w.out.Line(stamp(pass.Time), terminal.BoldYellow.Text("Warning: "), plain(warning))
+		}
 	}
 }
 
