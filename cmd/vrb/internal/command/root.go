@@ -38,8 +38,8 @@ func (a *app) rootCommand() *cobra.Command {
 		Long: "vrb sizes the CPU limits of stream-processing workers so that they hold a\n" +
 			"latency SLO with little to spare, and moves them between edge and cloud. It\n" +
 			"reads every *.vrb.hcl and *.vrb.json file in the working directory.\n\n" +
-			"Flags take one dash or two. A DURATION is such as 90s, 30m or 14d. Each command\n" +
-			"lists its own flags under -help.",
+			"Flags take one dash or two. A DURATION is written as 90s, 30m or 14d. Each\n" +
+			"command lists its own flags under -help.",
 		Example: "vrb init -from-docker -metrics http://127.0.0.1:9101/metrics\n" +
 			"vrb init -example simulator   # or this, to try it with nothing running\n" +
 			"vrb observe -for 10m\nvrb plan\nvrb apply\nvrb watch",
