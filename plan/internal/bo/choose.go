@@ -64,7 +64,7 @@ type line struct {
 
 func (p *Problem) headroomLine(bursts pressure) line {
 	const cushion = 2 // standard deviations, for a demand that is less sure than the others'
-	l := line{step: float64(p.model.step), bounds: slices.Clone(p.model.bounds)}
+	l := line{step: float64(p.model.step), bounds: p.model.bounds}
 	var demand, length float64
 	for w, usage := range p.Demand {
 		use := float64(usage)
