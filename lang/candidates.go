@@ -9,6 +9,9 @@ import (
 	"github.com/vrebalance/vrb/lang/internal/schema"
 )
 
+// maxChoices bounds the digest and the planner, which list the candidates of each worker.
+const maxChoices = 20_000_000
+
 // asCandidates sorts them, since their order means nothing.
 func (d *decoder) asCandidates(value cty.Value) ([]string, error) {
 	candidates, err := schema.List(d.nodeNames.asName, "[node.gw, node.vm], or values(node.gw) where it has for_each")(value)
@@ -36,8 +39,43 @@ func (d *decoder) locate(w *worker) {
 		w.block.Reject("start_on", "Worker starts on a node it may not use",
 			"Node %q is not one of this worker's. Add it to nodes, or start on one of them; to move every worker off a node, set its drain.", w.StartOn)
 	}
-	d.checkEnginesDiffer(w)
-	d.checkOneCluster(w)
+	if d.choices += len(w.Candidates); d.choices > maxChoices {
+		w.block.Log.Budget.Refusef(w.block.Range, "Workers may run on too many nodes", "The nodes that each worker may run on "+
+			"can sum to at most %s. Pin workers with node, or narrow them with nodes.", maxChoices)
+	}
+	if s := d.survey(w.Candidates); !s.sound {
+		d.checkEnginesDiffer(w)
+		d.checkOneCluster(w)
+		s.sound = w.Candidates != nil
+	}
+}
+
+// survey is what holds for a list of candidates, which many workers may share.
+type survey struct {
+	sound bool       // a worker could move between them
+	room  Millicores // of the largest; -1 if that is not known
+	sites siteSet    // empty if a mistake hides them
+}
+
+func (d *decoder) survey(candidates []string) *survey {
+	if len(candidates) == 0 {
+		return &survey{room: -1}
+	}
+	if d.surveys[&candidates[0]] == nil {
+		d.surveys[&candidates[0]] = &survey{room: d.largest(candidates), sites: d.sitesOf(candidates...)}
+	}
+	return d.surveys[&candidates[0]]
+}
+
+func (d *decoder) largest(nodes []string) (room Millicores) {
+	for _, name := range nodes {
+		n := d.nodes[name]
+		if !n.block.Valid("cpu") || !n.block.Sure("reserved", "overcommit") {
+			return -1
+		}
+		room = max(room, n.Allocatable(0))
+	}
+	return room
 }
 
 // defaultCandidates gives every node that a worker could move between: those
@@ -104,19 +142,12 @@ func (d *decoder) checkEnginesDiffer(w *worker) {
 
 // checkFit refuses a limit that no candidate could give even to one worker.
 func (d *decoder) checkFit(w worker) {
-	var room Millicores
-	for _, name := range w.Candidates {
-		n := d.nodes[name]
-		if !n.block.Valid("cpu") || !n.block.Sure("reserved", "overcommit") {
-			return
-		}
-		room = max(room, n.Allocatable(0))
-	}
+	room := d.survey(w.Candidates).room
 	name, least := "min_cpu", w.MinCPU
 	if w.CPU > 0 {
 		name, least = "cpu", w.CPU
 	}
-	if w.Candidates == nil || !w.block.Valid(name) || least <= room {
+	if room < 0 || !w.block.Valid(name) || least <= room {
 		return
 	}
 	largest := "its node"

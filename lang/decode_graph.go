@@ -48,7 +48,7 @@ func (d *decoder) decodeOperator(b *schema.Block, m members) Operator {
 	o := defaultOperator(b.Label)
 	b.Decode(
 		schema.Attr("from", &o.From, m.asInputs).Required(exampleFrom),
-		schema.Attr("cost", &o.Cost, asDuration).Required(`"200us"`),
+		schema.Attr("cost", &o.Cost, asDuration).Required(`"200us"`).Suspect(minutesFrom(0)),
 		schema.Attr("selectivity", &o.Selectivity, asFactor),
 		schema.Attr("size_ratio", &o.SizeRatio, asFactor),
 		schema.Attr("window", &o.Window, asInt.Where(func(n int) bool { return n >= 0 }, "it is a number of events, so it cannot be negative")),

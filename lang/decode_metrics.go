@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -133,13 +132,4 @@ func unitInName(name string) time.Duration {
 		return time.Millisecond
 	}
 	return 0
-}
-
-func distinct[T comparable](items []T) bool {
-	for i, item := range items {
-		if slices.Contains(items[:i], item) {
-			return false
-		}
-	}
-	return true
 }

@@ -27,7 +27,7 @@ func moveFields(m *MoveSettings) []schema.Field {
 
 func checkMove(b *schema.Block, m MoveSettings) {
 	for _, shared := range m.SharedPaths {
-		if slices.Contains(m.StatePaths, shared) {
+		if _, copied := slices.BinarySearch(m.StatePaths, shared); copied {
 			b.Reject("shared_paths", "Path is both copied and shared",
 				"%s is in state_paths too. Keep it there if a move must copy it, or here if every node has it.", shared)
 		}

@@ -50,8 +50,8 @@ func (d *decoder) decodeNode(b *schema.Block) Node {
 	n := defaultNode(b.Label)
 	b.Decode(
 		schema.Attr("site", &n.Site, d.siteNames.asName),
-		schema.Attr("cpu", &n.CPU, asLimit),
-		schema.Attr("reserved", &n.Reserved, asCPU),
+		schema.Attr("cpu", &n.CPU, asLimit).Suspect(coresFrom(1000)),
+		schema.Attr("reserved", &n.Reserved, asCPU).Suspect(coresFrom(50)),
 		schema.Attr("overcommit", &n.Overcommit, asPositiveNumber.Where(func(n float64) bool { return n <= 100 }, "it is a factor, such as 1.5, and at most 100")),
 		schema.Attr("speed", &n.Speed, asPositiveNumber),
 		schema.Attr("memory", &n.Memory, asBytes.Where(positive[Bytes], "it must be above 0; leave it out for no bound")),

@@ -17,7 +17,7 @@ func (d *decoder) decodeTopologySimulation(b *schema.Block) TopologySimulation {
 	}
 	b.Decode(
 		schema.Attr("batch", &s.Batch, asInt.Where(positive[int], "it must be at least 1")),
-		schema.Attr("delay", &s.Delay, asDuration),
+		schema.Attr("delay", &s.Delay, asDuration).Suspect(minutesFrom(0)),
 		schema.Attr("drift", &s.Drift, asShare),
 		schema.Nested("load", "shape"),
 	)
@@ -75,7 +75,7 @@ func decodeWorkerSimulation(b *schema.Block) WorkerSimulation {
 	b.Decode(
 		schema.Attr("start_cpu", &s.StartCPU, asCPU.Where(func(m Millicores) bool { return m == 0 || m >= leastLimit }, `it must be at least "10m", or 0 for no limit`)),
 		schema.Attr("overhead", &s.Overhead, asCPU),
-		schema.Attr("pause", &s.Pause, asDuration),
+		schema.Attr("pause", &s.Pause, asDuration).Suspect(minutesFrom(0)),
 		schema.Attr("pause_every", &s.PauseEvery, asDuration.Where(func(d time.Duration) bool { return d >= time.Millisecond }, `it must be at least "1ms"; for no pauses, set pause = 0`)),
 		schema.Attr("warm_up", &s.WarmUp, asDuration),
 		schema.Attr("warm_up_cost", &s.WarmUpCost, asNumber.Where(func(n float64) bool { return n >= 1 }, "it says how many times as slow, so it must be at least 1")),

@@ -17,7 +17,7 @@ func (d *decoder) decodeSites(blocks []*schema.Block, complete bool) []Site {
 		s := defaultSite(b.Label)
 		b.Decode(
 			schema.Attr("kind", &s.Kind, schema.OneOf(Edge, Cloud)).Required(`"edge"`),
-			schema.Attr("latency", &s.LAN.Latency, asDuration),
+			schema.Attr("latency", &s.LAN.Latency, asDuration).Suspect(minutesFrom(0)),
 			schema.Attr("bandwidth", &s.LAN.Bandwidth, asBandwidth),
 		)
 		sites = append(sites, s)
@@ -34,7 +34,7 @@ func withImplicitSite(sites []Site, nodes []Node) []Site {
 }
 
 func (d *decoder) decodeLinks(blocks []*schema.Block, complete bool) []Link {
-	d.network = newNetwork(d.siteNames.sorted, complete)
+	d.network = network{neighbours: map[string]map[string]bool{}, complete: complete}
 	links := map[[2]string]Link{}
 	first := map[[2]string]*schema.Block{}
 	for _, b := range blocks {
@@ -62,7 +62,7 @@ func (d *decoder) decodeLink(b *schema.Block) Link {
 	var ends []string
 	b.Decode(
 		schema.Attr("between", &ends, asEnds).Required(example),
-		schema.Attr("latency", &l.Latency, asDuration).Required(`"40ms"`),
+		schema.Attr("latency", &l.Latency, asDuration).Required(`"40ms"`).Suspect(minutesFrom(0)),
 		schema.Attr("bandwidth", &l.Bandwidth, asBandwidth).Required(`"100Mbps"`),
 	)
 	slices.Sort(ends)

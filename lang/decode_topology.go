@@ -73,7 +73,7 @@ func decodeSLO(b *schema.Block) (SLO, *Percentile) {
 		return slo, nil
 	}
 	b.Decode(
-		schema.Attr("latency", &slo.Latency, asPositiveDuration).Required(`"200ms"`),
+		schema.Attr("latency", &slo.Latency, asPositiveDuration).Required(`"200ms"`).Suspect(minutesFrom(10)),
 		schema.Attr("percentile", &slo.Percentile, asPercentile),
 		schema.Attr("budget", &slo.Budget, asShare.Where(positive[Share], `no limit can promise that no interval misses, so allow some, such as "0.1%"`)),
 	)

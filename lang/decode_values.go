@@ -36,6 +36,14 @@ var (
 
 func positive[T ~int | ~int64 | ~float64](n T) bool { return n > 0 }
 
+func distinct[T comparable](items []T) bool {
+	seen := make(map[T]bool, len(items))
+	for _, item := range items {
+		seen[item] = true
+	}
+	return len(seen) == len(items)
+}
+
 // asNonNegative takes a number small enough that sums of it stay finite.
 func asNonNegative[T ~float64](advice string) schema.Converter[T] {
 	asBounded := asNumber.Where(func(n float64) bool { return n >= 0 }, advice).Where(func(n float64) bool { return n <= 1e15 }, errTooLarge.Error())
@@ -72,7 +80,8 @@ func (d *decoder) decodeWithTLS(b *schema.Block, tls *TLS, fields ...schema.Fiel
 type names struct {
 	kind     string
 	sorted   []string
-	complete bool // false if a mistake may have hidden one
+	complete bool              // false if a mistake may have hidden one
+	advice   map[string]string // by a wrong name, which every instance of a block may repeat
 }
 
 func namesOf(kind string, complete bool, blocks []*schema.Block) names {
@@ -81,7 +90,7 @@ func namesOf(kind string, complete bool, blocks []*schema.Block) names {
 		labels[i] = b.Label
 	}
 	slices.Sort(labels)
-	return names{kind, slices.Compact(labels), complete}
+	return names{kind, slices.Compact(labels), complete, map[string]string{}}
 }
 
 func (n names) namespace() cty.Value {
@@ -107,5 +116,8 @@ func (n names) asName(value cty.Value) (string, error) {
 	case !n.complete:
 		return "", schema.ErrInDoubt
 	}
-	return "", fmt.Errorf("there is no such %s. %s", n.kind, report.Suggest(strings.TrimPrefix(ref.Name, n.kind+"."), n.sorted))
+	if n.advice[ref.Name] == "" {
+		n.advice[ref.Name] = report.Suggest(strings.TrimPrefix(ref.Name, n.kind+"."), n.sorted)
+	}
+	return "", fmt.Errorf("there is no such %s. %s", n.kind, n.advice[ref.Name])
 }

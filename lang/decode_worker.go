@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -34,15 +33,19 @@ func (d *decoder) decodeWorkers(m members, operators []Operator) []Worker {
 	for _, b := range m.workers {
 		byName[b.Label] = worker{d.decodeWorker(b, WorkerID{m.topology.Label, b.Label}), b}
 	}
+	hosts := make(map[string]bool, len(operators))
+	for _, o := range operators {
+		hosts[o.Worker] = true
+	}
 	for _, b := range m.operators {
 		_, declared := byName[b.Label]
-		if !declared && m.topology.Sure("worker") && slices.ContainsFunc(operators, func(o Operator) bool { return o.Worker == b.Label }) {
+		if !declared && m.topology.Sure("worker") && hosts[b.Label] && b.Log.Budget.CountBlocks(b.Range, "worker", 1) {
 			byName[b.Label] = worker{defaultWorker(WorkerID{m.topology.Label, b.Label}), b}
 		}
 	}
 	var workers []Worker
 	for _, name := range m.workerNames.sorted {
-		if w, exists := byName[name]; exists {
+		if w, exists := byName[name]; exists && !w.block.Log.Stopped() {
 			d.locate(&w)
 			d.checkCgroups(&w)
 			d.checkFit(w)
@@ -71,9 +74,9 @@ func (d *decoder) decodeWorker(b *schema.Block, id WorkerID) Worker {
 		schema.Attr("workload", &pods, schema.Parsed(parseWorkload)),
 		schema.Attr("selector", &pods, asPodSelector),
 		schema.Attr("request", &w.Request, schema.OneOf(KeepRequest, EqualRequest, UsageRequest)),
-		schema.Attr("cpu", &w.CPU, asLimit),
-		schema.Attr("min_cpu", &w.MinCPU, asLimit),
-		schema.Attr("max_cpu", &w.MaxCPU, asLimit),
+		schema.Attr("cpu", &w.CPU, asLimit).Suspect(coresFrom(50)),
+		schema.Attr("min_cpu", &w.MinCPU, asLimit).Suspect(coresFrom(50)),
+		schema.Attr("max_cpu", &w.MaxCPU, asLimit).Suspect(coresFrom(100)),
 		schema.Attr("warm_up", &w.WarmUp, asDuration),
 		schema.Attr("usage_query", &w.Queries.Usage, asQuery),
 		schema.Attr("throttled_query", &w.Queries.Throttled, asQuery),

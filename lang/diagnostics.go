@@ -17,7 +17,7 @@ type Diagnostics struct { //nolint:errname // named as HCL's own list of errors 
 }
 
 func diagnosticsOf(log *report.Log) *Diagnostics {
-	return &Diagnostics{List: log.Diagnostics(), Files: log.Files()}
+	return &Diagnostics{List: log.Mistakes(), Files: log.Files()}
 }
 
 // Error gives each mistake on a line, with no snippets.

@@ -14,6 +14,14 @@ import (
 	"github.com/vrebalance/vrb/lang/internal/report"
 )
 
+// MaxFileBytes is the most that a configuration or variable file may hold.
+const MaxFileBytes = 8 << 20
+
+const (
+	maxTotalBytes = 32 << 20
+	maxFiles      = 20_000
+)
+
 // directory is where a configuration lives.
 type directory struct {
 	path  string   // absolute
@@ -60,12 +68,28 @@ func (d directory) resolve(path string) string {
 	return filepath.Join(d.path, path)
 }
 
-func (d directory) readOrReport(log *report.Log, name string) (src []byte, ok bool) {
-	src, err := os.ReadFile(d.resolve(name))
-	if err != nil {
-		log.Errorf(hcl.Range{}, "Cannot read "+name, "%v.", err)
+// reader reads the files of one run, up to the limits on them all.
+type reader struct {
+	dir          directory
+	log          *report.Log
+	files, bytes int
+}
+
+func (r *reader) read(name string) (src []byte, ok bool) {
+	if r.files++; r.files > maxFiles {
+		r.log.Budget.Refusef(hcl.Range{}, "Too many files", "A configuration may have at most %s files, those of variables included. Merge some.", maxFiles)
 	}
-	return src, err == nil
+	if r.log.Stopped() {
+		return nil, false
+	}
+	src, err := ReadFile(r.dir.resolve(name), MaxFileBytes)
+	if err != nil {
+		r.log.Errorf(hcl.Range{}, "Cannot read "+name, "%v.", err)
+	}
+	if r.bytes += len(src); r.bytes > maxTotalBytes {
+		r.log.Budget.Refusef(hcl.Range{}, "Configuration is too large", "Its files may hold at most %s MiB in all. Repeat blocks with for_each.", maxTotalBytes>>20)
+	}
+	return src, err == nil && !r.log.Stopped()
 }
 
 // Fingerprint changes whenever a file that [LoadDir] would read is changed, added,
@@ -82,7 +106,12 @@ func Fingerprint(path string, inputs Inputs) string {
 		}
 	}
 	for _, name := range names {
-		src, err := os.ReadFile(dir.resolve(name))
+		// A pipe can be read only once, and that is for LoadDir to do.
+		if info, err := os.Stat(dir.resolve(name)); err == nil && !info.Mode().IsRegular() {
+			fmt.Fprintf(hash, "%q %v\n", name, info.Mode().Type())
+			continue
+		}
+		src, err := ReadFile(dir.resolve(name), MaxFileBytes)
 		fmt.Fprintf(hash, "%q %v %d\n%s", name, err, len(src), src)
 	}
 	return hex.EncodeToString(hash.Sum(nil))

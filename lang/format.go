@@ -18,6 +18,9 @@ func FormattableFiles(path string) ([]string, error) {
 // and with the LF or CRLF that it had. JSON is left as it is. Bad syntax is a
 // [*Diagnostics].
 func Format(name string, src []byte) ([]byte, error) {
+	if len(src) > MaxFileBytes {
+		return nil, tooLarge(name, MaxFileBytes)
+	}
 	var log report.Log
 	if log.Parse(name, src); log.Failed() {
 		if strings.Contains(name, ".vrbvars") {

@@ -1,7 +1,10 @@
 package lang
 
 import (
+	"container/heap"
+	"iter"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/vrebalance/vrb/lang/internal/schema"
@@ -34,54 +37,93 @@ func checkDeadEnds(g Graph, m members) {
 	}
 }
 
-// flow holds the operators not yet put in order, sorted by name.
+// flow puts operators, which are sorted by name, in order.
 type flow struct {
-	waiting []Operator
-	blocks  map[string]*schema.Block // of those waiting
+	operators []Operator
+	index     map[string]int
+	readers   [][]int // of each operator
+	waiting   []int   // how many of its inputs are not yet in order
+	done      []bool
 }
 
 // inFlowOrder puts each operator after those that feed it, and rejects cycles.
-func inFlowOrder(operators []Operator, blocks []*schema.Block) []Operator {
-	f := flow{waiting: operators, blocks: make(map[string]*schema.Block, len(blocks))}
-	for _, b := range blocks {
-		f.blocks[b.Label] = b
-	}
-	var ordered []Operator
-	for len(f.waiting) > 0 {
-		i := slices.IndexFunc(f.waiting, func(o Operator) bool { return f.blocker(o) < 0 })
-		if i < 0 {
-			i = f.rejectCycle()
+// The blocks are those of the operators.
+func inFlowOrder(operators []Operator, blocks []*schema.Block) (ordered []Operator) {
+	f := newFlow(operators)
+	var ready indexHeap
+	for i, inputs := range f.waiting {
+		if inputs == 0 {
+			heap.Push(&ready, i)
 		}
-		ordered = append(ordered, f.waiting[i])
-		delete(f.blocks, f.waiting[i].Name)
-		f.waiting = slices.Delete(f.waiting, i, i+1)
+	}
+	for len(ordered) < len(operators) && !blocks[0].Log.Stopped() {
+		if ready.Len() == 0 {
+			i, cycle := f.cycle()
+			blocks[i].Reject("from", "Cycle in the dataflow", "Events would go round %s. Remove one of these streams.", strings.Join(cycle, " -> "))
+			heap.Push(&ready, i)
+		}
+		i := heap.Pop(&ready).(int)
+		ordered, f.done[i] = append(ordered, operators[i]), true
+		for _, reader := range f.readers[i] {
+			if f.waiting[reader]--; f.waiting[reader] == 0 && !f.done[reader] {
+				heap.Push(&ready, reader)
+			}
+		}
 	}
 	return ordered
 }
 
-// blocker gives the index of a waiting operator that feeds o, or -1.
-func (f *flow) blocker(o Operator) int {
-	for _, input := range o.From {
-		if input.Kind == OperatorVertex && f.blocks[input.Name] != nil {
-			i, _ := slices.BinarySearchFunc(f.waiting, input.Name, func(o Operator, name string) int { return strings.Compare(o.Name, name) })
-			return i
+func newFlow(operators []Operator) *flow {
+	n := len(operators)
+	f := &flow{operators: operators, index: make(map[string]int, n), readers: make([][]int, n), waiting: make([]int, n), done: make([]bool, n)}
+	for i, o := range operators {
+		f.index[o.Name] = i
+	}
+	for i := range operators {
+		for feeder := range f.feeders(i) {
+			f.readers[feeder] = append(f.readers[feeder], i)
+			f.waiting[i]++
 		}
 	}
-	return -1
+	return f
 }
 
-// rejectCycle walks upstream until it meets an operator again, and gives that
-// one's index.
-func (f *flow) rejectCycle() int {
-	var path []int
-	i := 0
-	for ; !slices.Contains(path, i); i = f.blocker(f.waiting[i]) {
-		path = append(path, i)
+// feeders gives the operators that one reads, and that are not yet in order.
+func (f *flow) feeders(i int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for _, input := range f.operators[i].From {
+			if feeder, known := f.index[input.Name]; known && input.Kind == OperatorVertex && !f.done[feeder] && !yield(feeder) {
+				return
+			}
+		}
 	}
-	cycle := []string{f.waiting[i].Name}
-	for _, j := range slices.Backward(path[slices.Index(path, i):]) {
-		cycle = append(cycle, f.waiting[j].Name)
+}
+
+// cycle walks upstream until it meets an operator again, and gives that one
+// and the names on the way round.
+func (f *flow) cycle() (start int, names []string) {
+	var path []string
+	step := map[int]int{}
+	for i := slices.Index(f.done, false); ; {
+		if first, met := step[i]; met {
+			names = append(path[first:], f.operators[i].Name)
+			slices.Reverse(names)
+			return i, names
+		}
+		step[i], path = len(path), append(path, f.operators[i].Name)
+		for i = range f.feeders(i) {
+			break
+		}
 	}
-	f.blocks[cycle[0]].Reject("from", "Cycle in the dataflow", "Events would go round %s. Remove one of these streams.", strings.Join(cycle, " -> "))
-	return i
+}
+
+// indexHeap gives the least first.
+type indexHeap struct{ sort.IntSlice }
+
+func (h *indexHeap) Push(i any) { h.IntSlice = append(h.IntSlice, i.(int)) }
+
+func (h *indexHeap) Pop() any {
+	last := h.IntSlice[h.Len()-1]
+	h.IntSlice = h.IntSlice[:h.Len()-1]
+	return last
 }

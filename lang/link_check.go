@@ -30,18 +30,18 @@ type stream struct {
 // out each site from which a vertex could not reach a neighbour, until nothing
 // changes; a stream with an end that has no site left cannot exist.
 func (d *decoder) checkLinks(m members, t Topology) {
-	if !d.network.complete || len(d.network.sites) == 1 {
+	if !d.network.complete || len(d.siteNames.sorted) == 0 {
 		return
 	}
 	streams := d.streams(m, t)
 	for changed := true; changed; slices.Reverse(streams) { // to and fro, so that a chain settles quickly
 		changed = false
 		for _, s := range streams {
-			if s.from.sites.empty() || s.to.sites.empty() {
+			if len(s.from.sites) == 0 || len(s.to.sites) == 0 {
 				continue
 			}
 			from, to := d.network.within(s.from.sites, s.to.sites), d.network.within(s.to.sites, s.from.sites)
-			if from.empty() {
+			if len(from) == 0 {
 				d.rejectStream(s)
 				return // a link added for this one may serve the others
 			}
@@ -52,7 +52,7 @@ func (d *decoder) checkLinks(m members, t Topology) {
 }
 
 func (w *whereabouts) narrow(sites siteSet) (changed bool) {
-	changed = !slices.Equal(w.sites, sites)
+	changed = len(sites) < len(w.sites)
 	w.sites, w.narrowed = sites, w.narrowed || changed
 	return changed
 }
@@ -60,11 +60,11 @@ func (w *whereabouts) narrow(sites siteSet) (changed bool) {
 func (d *decoder) streams(m members, t Topology) []stream {
 	workers := map[string]*whereabouts{}
 	for _, w := range t.Workers {
-		workers[w.ID.Worker] = d.whereabouts(w.Candidates...)
+		workers[w.ID.Worker] = &whereabouts{sites: d.survey(w.Candidates).sites}
 	}
 	outputs := map[Input]terminal{}
 	for _, s := range t.Graph.Sources {
-		outputs[Input{SourceVertex, s.Name}] = terminal{"source." + s.Name, d.whereabouts(s.Node)}
+		outputs[Input{SourceVertex, s.Name}] = terminal{"source." + s.Name, d.at(s.Node)}
 	}
 	var streams []stream
 	add := func(reader *schema.Block, to terminal, from []Input, via string) {
@@ -72,7 +72,7 @@ func (d *decoder) streams(m members, t Topology) []stream {
 			return
 		}
 		if via != "" {
-			broker := terminal{"the broker on node." + reference(via), d.whereabouts(via)}
+			broker := terminal{"the broker on node." + reference(via), d.at(via)}
 			streams = append(streams, stream{broker, to, reader})
 			to = broker
 		}
@@ -88,7 +88,7 @@ func (d *decoder) streams(m members, t Topology) []stream {
 		add(labelled(m.operators, o.Name), to, o.From, o.Via)
 	}
 	for _, s := range t.Graph.Sinks {
-		add(labelled(m.sinks, s.Name), terminal{"sink." + s.Name, d.whereabouts(s.Node)}, s.From, s.Via)
+		add(labelled(m.sinks, s.Name), terminal{"sink." + s.Name, d.at(s.Node)}, s.From, s.Via)
 	}
 	return streams
 }
@@ -99,20 +99,23 @@ func labelled(blocks []*schema.Block, label string) *schema.Block {
 	return blocks[i]
 }
 
-func (d *decoder) whereabouts(nodes ...string) *whereabouts {
-	sites := make(siteSet, len(d.network.sites))
+// sitesOf gives none if a mistake hides any.
+func (d *decoder) sitesOf(nodes ...string) (sites siteSet) {
 	for _, name := range nodes {
 		n, known := d.nodes[name]
 		if !known || !n.block.Sure("site") {
-			return &whereabouts{}
+			return nil
 		}
-		sites[d.network.index(n.Site)] = true
+		sites = append(sites, n.Site)
 	}
-	return &whereabouts{sites: sites}
+	slices.Sort(sites)
+	return slices.Compact(sites)
 }
 
+func (d *decoder) at(node string) *whereabouts { return &whereabouts{sites: d.sitesOf(node)} }
+
 func (d *decoder) rejectStream(s stream) {
-	from, to := d.network.names(s.from.sites), d.network.names(s.to.sites)
+	from, to := s.from.sites, s.to.sites
 	advice := "Give every node a site, and join the sites with link blocks."
 	// The implicit site comes first, so the last is one that a link can name, if any is.
 	if a, b := from[len(from)-1], to[len(to)-1]; a != ImplicitSite && b != ImplicitSite {

@@ -46,6 +46,18 @@ func LoadDir(dir string, inputs Inputs) (*Config, error) {
 	return config, nil
 }
 
+// Validate is [LoadDir] for its findings alone: the mistakes, and then warnings
+// of what is valid but most likely not meant. The list may be empty.
+func Validate(dir string, inputs Inputs) *Diagnostics {
+	var log report.Log
+	if load(&log, dir, inputs); !log.Failed() && log.Warnings() == nil {
+		return &Diagnostics{}
+	}
+	found := diagnosticsOf(&log)
+	found.List = append(found.List, log.Warnings()...)
+	return found
+}
+
 func load(log *report.Log, path string, inputs Inputs) *Config {
 	dir, err := openDirectory(path)
 	if err != nil {
@@ -57,10 +69,11 @@ func load(log *report.Log, path string, inputs Inputs) *Config {
 			`Run "vrb init" to write one, or name another directory with -chdir.`, dir.path)
 		return nil
 	}
-	root := parseConfig(log, dir)
-	names := scope.New(root, readVariables(root, dir, inputs), "site", "node")
+	files := &reader{dir: dir, log: log}
+	root := parseConfig(files)
+	names := scope.New(root, readVariables(root, files, inputs), "site", "node")
 	root.Context = names.Context
-	d := decoder{dir: dir, targets: map[Target][]worker{}}
+	d := decoder{dir: dir, targets: map[Target][]worker{}, surveys: map[*string]*survey{}}
 	return d.decodeConfig(root, names)
 }
 
@@ -73,6 +86,8 @@ type decoder struct {
 	nodeNames names
 	byRuntime map[RuntimeKind][]string // sorted; empty if a mistake may have hidden a node
 	targets   map[Target][]worker
+	surveys   map[*string]*survey // by the start of a list of candidates
+	choices   int                 // of a node for a worker, over all workers
 }
 
 func (d *decoder) decodeConfig(root *schema.Block, names *scope.Scope) *Config {
@@ -88,6 +103,9 @@ func (d *decoder) decodeConfig(root *schema.Block, names *scope.Scope) *Config {
 	config.Sites = withImplicitSite(sites, config.Nodes)
 	topologies, _ := names.Instances(root, "topology")
 	for _, block := range topologies {
+		if root.Log.Stopped() {
+			return nil
+		}
 		config.Topologies = append(config.Topologies, d.decodeTopology(block))
 	}
 	d.checkTargets()
@@ -96,12 +114,13 @@ func (d *decoder) decodeConfig(root *schema.Block, names *scope.Scope) *Config {
 }
 
 // parseConfig gives the files as the body of one block.
-func parseConfig(log *report.Log, dir directory) *schema.Block {
+func parseConfig(files *reader) *schema.Block {
+	log, dir := files.log, files.dir
 	root := &schema.Block{Log: log}
 	var bodies []hcl.Body
 	for _, name := range dir.configFiles() {
 		var body hcl.Body
-		if src, ok := dir.readOrReport(log, name); ok {
+		if src, ok := files.read(name); ok {
 			body = log.Parse(name, src)
 		}
 		if body == nil {
@@ -119,13 +138,13 @@ func parseConfig(log *report.Log, dir directory) *schema.Block {
 	return root
 }
 
-func readVariables(root *schema.Block, dir directory, inputs Inputs) *scope.Variables {
+func readVariables(root *schema.Block, files *reader, inputs Inputs) *scope.Variables {
 	variables := scope.Declare(root)
 	variables.SetFromEnv(inputs.Environ)
-	for _, flag := range dir.varFlags(inputs) {
+	for _, flag := range files.dir.varFlags(inputs) {
 		if flag.File == "" {
 			variables.SetFromFlag(flag.Assignment)
-		} else if src, ok := dir.readOrReport(root.Log, flag.File); ok {
+		} else if src, ok := files.read(flag.File); ok {
 			variables.SetFromFile(flag.File, src)
 		} else {
 			variables.Lose()

@@ -8,49 +8,51 @@ import (
 
 // network holds which sites a stream can pass between.
 type network struct {
-	sites    []string // sorted, the implicit one first
-	links    [][2]int // indexes of sites
-	complete bool     // false if a mistake may have hidden a link
+	neighbours map[string]map[string]bool // the sites that each has a link to
+	complete   bool                       // false if a mistake may have hidden a link
 }
 
-// siteSet has an element for each site of a network.
-type siteSet []bool
+// siteSet is sorted, so the implicit site comes first. Sets are shared, and never changed.
+type siteSet []string
 
-func (s siteSet) empty() bool { return !slices.Contains(s, true) }
-
-func newNetwork(declared []string, complete bool) network {
-	return network{sites: slices.Concat([]string{ImplicitSite}, declared), complete: complete}
-}
-
-func (n *network) index(site string) int {
-	i, _ := slices.BinarySearch(n.sites, site)
-	return i
+func (s siteSet) has(site string) bool {
+	_, found := slices.BinarySearch(s, site)
+	return found
 }
 
 func (n *network) join(between [2]string) {
-	n.links = append(n.links, [2]int{n.index(between[0]), n.index(between[1])})
+	for i, site := range between {
+		if n.neighbours[site] == nil {
+			n.neighbours[site] = map[string]bool{}
+		}
+		n.neighbours[site][between[1-i]] = true
+	}
 }
 
 // within gives those of the sites that a stream from any of the others can reach.
 func (n *network) within(sites, others siteSet) siteSet {
-	reached := slices.Clone(others)
-	for _, link := range n.links {
-		reached[link[0]] = reached[link[0]] || others[link[1]]
-		reached[link[1]] = reached[link[1]] || others[link[0]]
+	cutOff := func(site string) bool { return !n.reaches(site, others) }
+	if len(sites) == len(others) && &sites[0] == &others[0] || !slices.ContainsFunc(sites, cutOff) {
+		return sites
 	}
-	for i := range reached {
-		reached[i] = reached[i] && sites[i]
-	}
-	return reached
+	return slices.DeleteFunc(slices.Clone(sites), cutOff)
 }
 
-func (n *network) names(set siteSet) (names []string) {
-	for i, in := range set {
-		if in {
-			names = append(names, n.sites[i])
+// reaches looks through the shorter list, since a cloud has a link to every shop.
+func (n *network) reaches(site string, others siteSet) bool {
+	near := n.neighbours[site]
+	if others.has(site) {
+		return true
+	}
+	if len(others) <= len(near) {
+		return slices.ContainsFunc(others, func(other string) bool { return near[other] })
+	}
+	for other := range near {
+		if others.has(other) {
+			return true
 		}
 	}
-	return names
+	return false
 }
 
 func describeSites(names []string) string {

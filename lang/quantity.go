@@ -42,7 +42,10 @@ var (
 	rates = measure{map[string]float64{"/s": 1, "/min": 1.0 / 60, "/h": 1.0 / 3600}, `a rate such as "1000/s" or "100000/min"`}
 	parts = measure{map[string]float64{"%": 1}, `a percentage such as "1%" or "0.5%"`}
 	sizes = measure{
-		map[string]float64{"B": 1, "kB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40},
+		map[string]float64{
+			"B": 1, "kB": 1e3, "KB": 1e3, "MB": 1e6, "GB": 1e9, "TB": 1e12, "KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40,
+			"k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40, // as Kubernetes writes them
+		},
 		`a size such as "400B", "5kB" or "1GiB"`,
 	}
 	bandwidths = measure{

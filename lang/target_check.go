@@ -33,6 +33,9 @@ func (n node) host() host {
 	return host{node: n.Name}
 }
 
+// anywhere stands for some host of the same cluster. No node has such a name.
+func (h host) anywhere() host { return host{node: "*", cluster: h.cluster} }
+
 // checkTargets finds two workers that are, or could come to be, one thing.
 func (d *decoder) checkTargets() {
 	for _, namesakes := range d.targets {
@@ -53,6 +56,9 @@ func (d *decoder) claimTarget(w *worker, claimed map[host]*worker) {
 		case !n.block.Sure("runtime"):
 		case first == nil:
 			claimed[n.host()] = w
+			if anywhere := n.host().anywhere(); claimed[anywhere] == nil || w.ID.Compare(claimed[anywhere].ID) < 0 {
+				claimed[anywhere] = w
+			}
 		// With no engine, a name that nobody gave as a target stands for no container.
 		case n.runs(Docker) || w.namesTarget() || first.namesTarget():
 			w.rejectTarget(first, name)
@@ -68,14 +74,10 @@ func claimant(claimed map[host]*worker, n node) *worker {
 	if !n.runs(Kubernetes) || claimed[at] != nil {
 		return claimed[at]
 	}
-	var first *worker
-	for other, w := range claimed {
-		overlaps := other.cluster == at.cluster && (other.node == "" || at.node == "")
-		if overlaps && (first == nil || w.ID.Compare(first.ID) < 0) {
-			first = w
-		}
+	if at.node == "" {
+		return claimed[at.anywhere()]
 	}
-	return first
+	return claimed[host{cluster: at.cluster}]
 }
 
 func (w *worker) rejectTarget(first *worker, node string) {

@@ -3,13 +3,14 @@ package report
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -21,8 +22,9 @@ func Normalize(src []byte) []byte {
 	if err != nil {
 		return src // the parser names the line
 	}
-	for i, c := range text {
-		if c == '\r' && !bytes.HasPrefix(bytes.TrimLeft(text[i:], "\r"), []byte("\n")) {
+	endsLine := false // only CRs lie between here and an LF
+	for i, c := range slices.Backward(text) {
+		if endsLine = c == '\n' || c == '\r' && endsLine; c == '\r' && !endsLine {
 			text[i] = '\n'
 		}
 	}
@@ -33,7 +35,11 @@ func Normalize(src []byte) []byte {
 // the syntax is too broken to read on.
 func (l *Log) Parse(name string, src []byte) hcl.Body {
 	src = Normalize(src)
-	file, diags := parse(name, src)
+	if bytes.IndexByte(src[:min(len(src), 2)], 0) >= 0 {
+		l.Errorf(hcl.Range{}, "Cannot read "+name, "It is not text, or is UTF-32, or UTF-16 with no byte-order mark. Save it as UTF-8.")
+		return nil
+	}
+	file, diags := l.parse(name, src)
 	if l.files == nil {
 		l.files = map[string]*hcl.File{}
 	}
@@ -47,11 +53,30 @@ func (l *Log) Parse(name string, src []byte) hcl.Body {
 	return file.Body
 }
 
-func parse(name string, src []byte) (*hcl.File, hcl.Diagnostics) {
+func (l *Log) parse(name string, src []byte) (*hcl.File, hcl.Diagnostics) {
 	if strings.HasSuffix(name, ".json") {
-		return json.Parse(src, name)
+		return l.Budget.ParseJSON(src, name)
 	}
-	return hclsyntax.ParseConfig(src, name, hcl.InitialPos)
+	file, diags := l.Budget.ParseConfig(src, name)
+	if body, parsed := file.Body.(*hclsyntax.Body); parsed && bytes.Contains(src, []byte("\r\n")) {
+		endHeredocLinesInLF(body, src)
+	}
+	return file, diags
+}
+
+var crlf = regexp.MustCompile(`\r+\n`)
+
+// endHeredocLinesInLF gives a checkout on Windows the values, and so the
+// digest, of any other. The source is left alone, since editors count its bytes.
+func endHeredocLinesInLF(body *hclsyntax.Body, src []byte) {
+	_ = hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
+		literal, ok := node.(*hclsyntax.LiteralValueExpr)
+		// In quotes a line cannot end, so "\r\n" there was asked for.
+		if ok && literal.Val.Type() == cty.String && literal.Val.IsKnown() && bytes.Contains(literal.SrcRange.SliceBytes(src), []byte("\r\n")) {
+			literal.Val = cty.StringVal(crlf.ReplaceAllString(literal.Val.AsString(), "\n"))
+		}
+		return nil
+	})
 }
 
 // addSyntaxErrors records the first error of each line, and none after one
@@ -66,7 +91,7 @@ func (l *Log) addSyntaxErrors(diags hcl.Diagnostics, src []byte) (broken bool) {
 		lines[at.Start.Line] = true
 		l.addSyntaxError(diag, src)
 		broken = broken || diag.Summary != "Attribute redefined"
-		if diag.Summary == "Invalid multi-line string" || strings.HasSuffix(at.Filename, ".json") {
+		if diag.Summary == "Invalid multi-line string" || strings.HasSuffix(at.Filename, ".json") || l.Stopped() {
 			break
 		}
 	}
@@ -86,13 +111,16 @@ func (l *Log) addSyntaxError(diag *hcl.Diagnostic, src []byte) {
 	}
 }
 
-var bareQuantity = regexp.MustCompile(`= *([0-9.]+(?:[num]?s|[mhd%]|[kMG]?i?B))(?:\s|}|$)`)
+var bareQuantity = regexp.MustCompile(`= *([0-9.]+(?:[num]?s|[mhd%]|[kKMG]?i?B|[KMG]i))(?:\s|}|$)`)
 
 // unquotedQuantity finds the 200ms of latency = 200ms, where an error is.
 func unquotedQuantity(src []byte, at hcl.Range) string {
-	for _, match := range bareQuantity.FindAllSubmatchIndex(src, -1) {
-		if match[2] <= at.Start.Byte && at.Start.Byte <= match[3]+1 {
-			return string(src[match[2]:match[3]])
+	const reach = 100
+	from := min(max(at.Start.Byte-reach, 0), len(src))
+	near, offset := src[from:min(from+2*reach, len(src))], at.Start.Byte-from
+	for _, match := range bareQuantity.FindAllSubmatchIndex(near, -1) {
+		if match[2] <= offset && offset <= match[3]+1 {
+			return string(near[match[2]:match[3]])
 		}
 	}
 	return ""

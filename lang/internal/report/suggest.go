@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
@@ -26,9 +27,14 @@ var namespaces = map[string]string{
 
 // Closest gives the choice that a name is most likely a slip for, or "".
 func Closest(name string, choices []string) string {
+	const longest = 256 // a distance takes the product of two lengths
 	best, least := "", min(3, len(name)/2+1)
-	for _, choice := range slices.Sorted(slices.Values(choices)) {
-		if distance := levenshtein.Distance(strings.ToLower(name), strings.ToLower(choice), nil); distance < least {
+	lower, length := strings.ToLower(name), utf8.RuneCountInString(name)
+	for _, choice := range choices {
+		if gap := utf8.RuneCountInString(choice) - length; max(gap, -gap) > least || length > longest {
+			continue
+		}
+		if distance := levenshtein.Distance(lower, strings.ToLower(choice), nil); distance < least || distance == least && choice < best {
 			best, least = choice, distance
 		}
 	}

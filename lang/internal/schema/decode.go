@@ -16,12 +16,18 @@ import (
 func (b *Block) Decode(fields ...Field) {
 	content, diags := b.Body.Content(bodySchema(fields))
 	for _, diag := range diags {
+		if b.Log.Stopped() {
+			break
+		}
 		b.addContentError(diag, fields)
 	}
-	b.nested = content.Blocks
 	b.written = make(map[string]hcl.Range, len(content.Attributes))
 	for _, nested := range content.Blocks {
 		b.written[nested.Type] = nested.DefRange
+		b.Log.Budget.CountBlocks(nested.DefRange, nested.Type, 1)
+	}
+	if !b.Log.Stopped() {
+		b.nested = content.Blocks
 	}
 	for _, f := range fields {
 		if attr := content.Attributes[f.name]; attr != nil {
@@ -63,6 +69,11 @@ func (b *Block) assign(f Field, value cty.Value) {
 		b.Reject(f.name, "Invalid "+f.name, "Cannot use this value: %v.", err)
 	case err != nil:
 		b.Reject(f.name, "Invalid "+f.name, "Cannot use %s: %s", describe(value), sentence(err))
+	case f.suspect != nil:
+		text, _ := String[string](value)
+		if advice := f.suspect(strings.TrimSpace(text)); advice != "" {
+			b.Log.Warnf(b.At(f.name), "Unlikely "+f.name, "%s", advice)
+		}
 	}
 }
 

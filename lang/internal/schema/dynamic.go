@@ -13,11 +13,11 @@ var errUnknownForEach = &hcl.Diagnostic{Severity: hcl.DiagError}
 // Instance gives a copy of the block to decode in a context, with its dynamic
 // blocks expanded.
 func (b *Block) Instance(label string, ctx *hcl.EvalContext) *Block {
-	body := dynblock.Expand(b.Body, ctx, dynblock.OptCheckForEach(checkForEach))
+	body := dynblock.Expand(b.Body, ctx, dynblock.OptCheckForEach(b.checkForEach))
 	return &Block{Type: b.Type, Label: label, Range: b.Range, Body: body, Context: ctx, Log: b.Log, source: b.Body}
 }
 
-func checkForEach(value cty.Value, expr hcl.Expression, _ *hcl.EvalContext) hcl.Diagnostics {
+func (b *Block) checkForEach(value cty.Value, expr hcl.Expression, _ *hcl.EvalContext) hcl.Diagnostics {
 	switch {
 	case !value.IsKnown():
 		return hcl.Diagnostics{errUnknownForEach}
@@ -28,6 +28,8 @@ func checkForEach(value cty.Value, expr hcl.Expression, _ *hcl.EvalContext) hcl.
 			Detail:   "The blocks that for_each makes show in plans. If the value is no secret, wrap it in nonsensitive().",
 			Subject:  expr.Range().Ptr(),
 		}}
+	case !value.IsNull() && value.CanIterateElements() && !b.Log.Budget.Expand(expr.Range(), value.LengthInt()):
+		return hcl.Diagnostics{errUnknownForEach}
 	}
 	return nil
 }

@@ -29,6 +29,7 @@ type Field struct {
 	secret  bool
 	set     func(cty.Value) error
 	expr    *hcl.Expression
+	suspect func(text string) (advice string)
 }
 
 // Attr declares an attribute. Where it is absent, null or wrong, *to is left as it is.
@@ -61,6 +62,12 @@ func (f Field) Required(example string) Field {
 // it has out of messages.
 func (f Field) Secret() Field {
 	f.secret = true
+	return f
+}
+
+// Suspect adds a warning for each valid value that the function has advice on.
+func (f Field) Suspect(advise func(text string) string) Field {
+	f.suspect = advise
 	return f
 }
 

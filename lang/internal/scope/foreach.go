@@ -70,7 +70,9 @@ func (r *repeated) expand(ctx *hcl.EvalContext) {
 	if err != nil && !errors.Is(err, schema.ErrInDoubt) {
 		r.block.Log.Errorf(r.forEach.Range(), "Invalid for_each", "Cannot use this value: %v.", err)
 	}
-	r.each, r.known = each, err == nil
+	if r.block.Log.Budget.CountBlocks(r.forEach.Range(), r.block.Type, len(each)-1) { // the block itself is counted already
+		r.each, r.known = each, err == nil
+	}
 }
 
 var (

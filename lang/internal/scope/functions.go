@@ -1,15 +1,19 @@
 package scope
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
+
+	"github.com/vrebalance/vrb/lang/internal/bound"
 )
 
 // functions go by Terraform's names. None reads a file, a clock or a random
 // number, so the same inputs always give the same configuration.
-var functions = map[string]function.Function{
+var functions = bounded(map[string]function.Function{
 	"abs":                    stdlib.AbsoluteFunc,
 	"can":                    tryfunc.CanFunc,
 	"ceil":                   stdlib.CeilFunc,
@@ -21,7 +25,7 @@ var functions = map[string]function.Function{
 	"concat":                 stdlib.ConcatFunc,
 	"contains":               stdlib.ContainsFunc,
 	"csvdecode":              stdlib.CSVDecodeFunc,
-	"distinct":               stdlib.DistinctFunc,
+	"distinct":               distinct,
 	"element":                stdlib.ElementFunc,
 	"flatten":                stdlib.FlattenFunc,
 	"floor":                  stdlib.FloorFunc,
@@ -66,10 +70,10 @@ var functions = map[string]function.Function{
 	"timeadd":                stdlib.TimeAddFunc,
 	"title":                  stdlib.TitleFunc,
 	"tobool":                 stdlib.MakeToFunc(cty.Bool),
-	"tolist":                 stdlib.MakeToFunc(cty.List(cty.DynamicPseudoType)),
-	"tomap":                  stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType)),
+	"tolist":                 to(cty.List(cty.DynamicPseudoType)),
+	"tomap":                  to(cty.Map(cty.DynamicPseudoType)),
 	"tonumber":               stdlib.MakeToFunc(cty.Number),
-	"toset":                  stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType)),
+	"toset":                  to(cty.Set(cty.DynamicPseudoType)),
 	"tostring":               stdlib.MakeToFunc(cty.String),
 	"trim":                   stdlib.TrimFunc,
 	"trimprefix":             stdlib.TrimPrefixFunc,
@@ -79,7 +83,45 @@ var functions = map[string]function.Function{
 	"upper":                  stdlib.UpperFunc,
 	"values":                 stdlib.ValuesFunc,
 	"zipmap":                 stdlib.ZipmapFunc,
+})
+
+func bounded(all map[string]function.Function) map[string]function.Function {
+	for name, f := range all {
+		if name != "try" && name != "can" { // these take expressions, which are metered
+			all[name] = bound.Function(name, f)
+		}
+	}
+	return all
 }
+
+// to leaves the conversion to its parameter, which takes linear time.
+func to(collection cty.Type) function.Function {
+	return function.New(&function.Spec{
+		Params: []function.Parameter{{Name: "v", Type: collection, AllowNull: true, AllowDynamicType: true}},
+		Type:   func(args []cty.Value) (cty.Type, error) { return args[0].Type(), nil },
+		Impl:   func(args []cty.Value, _ cty.Type) (cty.Value, error) { return args[0], nil },
+	})
+}
+
+// distinct takes linear time, where cty's compares every pair.
+var distinct = function.New(&function.Spec{
+	Params: stdlib.DistinctFunc.Params(),
+	Type:   func(args []cty.Value) (cty.Type, error) { return args[0].Type(), nil },
+	Impl: func(args []cty.Value, list cty.Type) (cty.Value, error) {
+		if !args[0].IsWhollyKnown() {
+			return cty.UnknownVal(list), nil
+		}
+		seen := cty.NewValueSet(list.ElementType())
+		kept := slices.DeleteFunc(args[0].AsValueSlice(), func(element cty.Value) bool {
+			defer seen.Add(element)
+			return seen.Has(element)
+		})
+		if len(kept) == 0 {
+			return args[0], nil
+		}
+		return cty.ListVal(kept), nil
+	},
+})
 
 // length also counts strings and objects, as Terraform's does and cty's does not.
 var length = function.New(&function.Spec{

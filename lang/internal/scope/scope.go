@@ -17,6 +17,9 @@ import (
 	"github.com/vrebalance/vrb/lang/internal/schema"
 )
 
+// maxChain bounds the stack, since resolving a reference recurses.
+const maxChain = 1000
+
 // Scope is what the blocks of a configuration are evaluated in.
 type Scope struct {
 	Context *hcl.EvalContext
@@ -119,6 +122,10 @@ func (s *Scope) resolve(sym *symbol) cty.Value {
 		s.rejectCycle(s.pending[i:])
 		return cty.DynamicVal
 	}
+	if len(s.pending) == maxChain {
+		s.log.Budget.Refusef(s.pending[0].expr.Range(), "Chain of references is too long",
+			"A value may depend on a chain of at most %s others. Shorten the one that starts here.", maxChain)
+	}
 	s.pending = append(s.pending, sym)
 	ctx := s.contextFor(sym.expr)
 	s.pending = s.pending[:len(s.pending)-1]
@@ -134,7 +141,7 @@ func (s *Scope) resolve(sym *symbol) cty.Value {
 
 // contextFor resolves just what an expression refers to.
 func (s *Scope) contextFor(expr hcl.Expression) *hcl.EvalContext {
-	if expr == nil {
+	if expr == nil || s.log.Stopped() {
 		return s.Context
 	}
 	wanted := map[string][]string{}

@@ -1,12 +1,13 @@
 package scope
 
 import (
+	"strings"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/convert"
 
+	"github.com/vrebalance/vrb/lang/internal/bound"
 	"github.com/vrebalance/vrb/lang/internal/schema"
 )
 
@@ -61,7 +62,7 @@ func (v *variable) setText(text, origin string) {
 		if v.constraint.IsPrimitiveType() || v.constraint == cty.DynamicPseudoType {
 			return v.conform(cty.StringVal(text), v.Range, "The value from "+origin)
 		}
-		if expr, diags := hclsyntax.ParseExpression([]byte(text), origin, hcl.InitialPos); !diags.HasErrors() {
+		if expr, diags := v.Log.Budget.ParseExpression([]byte(text), origin, hcl.InitialPos); !diags.HasErrors() {
 			if value, diags := expr.Value(nil); !diags.HasErrors() {
 				return v.conform(value, v.Range, "The value from "+origin)
 			}
@@ -89,11 +90,11 @@ func (v *variable) conform(value cty.Value, at hcl.Range, subject string) cty.Va
 	if v.defaults != nil && !value.IsNull() {
 		value = v.defaults.Apply(value)
 	}
-	value, err := convert.Convert(value, v.constraint)
+	value, err := bound.Convert(value, v.constraint)
 	if err == nil {
 		return value
 	}
-	reason := ": " + err.Error()
+	reason := ": " + strings.TrimSuffix(err.Error(), ".")
 	if v.sensitive {
 		reason = "" // it may name a key
 	}

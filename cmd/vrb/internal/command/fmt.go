@@ -104,7 +104,7 @@ func (f *formatter) formatDirectory(directory string) error {
 func isHidden(entry fs.DirEntry) bool { return strings.HasPrefix(entry.Name(), ".") }
 
 func (f *formatter) formatFile(path string) error {
-	source, err := os.ReadFile(path)
+	source, err := lang.ReadFile(path, lang.MaxFileBytes)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (f *formatter) formatFile(path string) error {
 
 func (f *formatter) formatStdin(ctx context.Context) error {
 	const name = "<stdin>"
-	source, err := io.ReadAll(interruptible(ctx, f.stdin))
+	source, err := io.ReadAll(io.LimitReader(interruptible(ctx, f.stdin), lang.MaxFileBytes+1)) // Format refuses so much
 	if err != nil {
 		return fmt.Errorf("read standard input: %w", err)
 	}

@@ -1,7 +1,6 @@
 package command
 
 import (
-	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -25,19 +24,23 @@ func (a *app) validateCommand() *cobra.Command {
 }
 
 func (a *app) validate() error {
-	_, err := a.loadConfig()
-	if mistakes, found := errors.AsType[*lang.Diagnostics](err); found && a.json {
-		if err := a.stdout.JSON(view.NewValidation(mistakes.List, mistakes.Files)); err != nil {
-			return err
+	found := lang.Validate(".", a.inputs())
+	verdict := view.NewValidation(found.List, found.Files)
+	if !a.json {
+		view.Diagnostics(a.stderr, verdict)
+	}
+	err := a.present(verdict, func() {
+		switch {
+		case verdict.Valid && verdict.Warnings > 0:
+			a.stdout.Line(terminal.BoldGreen.Text("Success!"), terminal.Plain.Text(" The configuration is valid, but see the warnings."))
+		case verdict.Valid:
+			a.stdout.Line(terminal.BoldGreen.Text("Success!"), terminal.Plain.Text(" The configuration is valid."))
 		}
+	})
+	if err == nil && !verdict.Valid {
 		return exitFailed
 	}
-	if err != nil {
-		return err
-	}
-	return a.present(view.NewValidation(nil, nil), func() {
-		a.stdout.Line(terminal.BoldGreen.Text("Success!"), terminal.Plain.Text(" The configuration is valid."))
-	})
+	return err
 }
 
 func (a *app) loadConfig() (*lang.Config, error) { return lang.LoadDir(".", a.inputs()) }
