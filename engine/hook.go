@@ -1,11 +1,11 @@
 package engine
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
@@ -14,8 +14,10 @@ import (
 
 const (
 	hookTimeout = 5 * time.Minute
-	// maxComplaint is how much of the end of a hook's standard error is kept.
+	// maxComplaint is how much of the end of a hook's standard error is quoted.
 	maxComplaint = 200
+	// maxTail is how much is kept, so that a secret is still whole when it is looked for.
+	maxTail = 256 << 10
 )
 
 // hook is the command that the configuration gives for a step, if any.
@@ -43,18 +45,18 @@ func (m *move) hookEnvironment() []string {
 func runHook(ctx context.Context, command lang.Command, environment []string) error {
 	ctx, cancel := context.WithTimeout(ctx, hookTimeout)
 	defer cancel()
-	var complaint tail
+	var stderr tail
 	process := exec.CommandContext(ctx, command[0], command[1:]...)
-	process.Env, process.Stderr = append(os.Environ(), environment...), &complaint
+	process.Env, process.Stderr = append(os.Environ(), environment...), &stderr
 	process.WaitDelay = time.Second // a child that it leaves behind may hold its output open
 	err := process.Run()
-	switch {
+	switch complaint := stderr.complaint(process.Env); {
 	case process.ProcessState != nil && process.ProcessState.Success():
 		return nil
 	case ctx.Err() != nil:
 		return fmt.Errorf("%s was cut short: %w", command[0], ctx.Err())
-	case len(bytes.TrimSpace(complaint)) > 0:
-		return fmt.Errorf("%s: %w: %q", command[0], err, bytes.TrimSpace(complaint))
+	case complaint != "":
+		return fmt.Errorf("%s: %w: %q", command[0], err, complaint)
 	default:
 		return fmt.Errorf("%s: %w", command[0], err)
 	}
@@ -65,6 +67,22 @@ type tail []byte
 
 func (t *tail) Write(p []byte) (int, error) {
 	*t = append(*t, p...)
-	*t = (*t)[max(len(*t)-maxComplaint, 0):]
+	*t = (*t)[max(len(*t)-maxTail, 0):]
 	return len(p), nil
+}
+
+// complaint is the very end, less the secrets of the environment, which a hook
+// may well print as it fails. It goes into the journal.
+func (t *tail) complaint(environment []string) string {
+	secrets := lang.SecretsInURLs(string(*t))
+	for _, variable := range environment {
+		name, value, _ := strings.Cut(variable, "=")
+		secrets = append(secrets, lang.SecretsInURLs(value)...)
+		// Any of vrb's own may be sensitive.
+		if strings.HasPrefix(name, "VRB_VAR_") || lang.NamesSecret(name) {
+			secrets = append(secrets, strings.TrimSpace(value))
+		}
+	}
+	words := secrets.Hide(string(*t))
+	return strings.TrimSpace(words[max(len(words)-maxComplaint, 0):])
 }

@@ -41,12 +41,14 @@ type app struct {
 	stdin  io.Reader
 	stdout *terminal.Stream
 	stderr *terminal.Stream
+	// typed are the secrets of the command line, which an error may quote.
+	typed lang.Secrets
 	globals
 }
 
 // Run carries out one command line and returns the process's exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin}
+	a := &app{stdin: stdin, typed: lang.SecretsInURLs(strings.Join(args, " "))}
 	a.stdout, a.stderr = terminal.NewStreams(stdout, stderr)
 	return int(a.conclude(recovering(func() error { return a.execute(ctx, args) })))
 }
@@ -97,8 +99,9 @@ func (a *app) conclude(err error) exitCode {
 func (a *app) isUnread() bool { return errors.Is(a.stdout.Err(), syscall.EPIPE) }
 
 func (a *app) report(err error) {
+	message := a.typed.Hide(err.Error())
 	if a.jsonLog {
-		a.logger(time.Now).Error(err.Error())
+		a.logger(time.Now).Error(message)
 		return
 	}
 	if mistakes, found := errors.AsType[*lang.Diagnostics](err); found {
@@ -106,7 +109,7 @@ func (a *app) report(err error) {
 		return
 	}
 	// Only a signal cancels, and that is what people call it.
-	message := strings.ReplaceAll(err.Error(), context.Canceled.Error(), "interrupted")
+	message = strings.ReplaceAll(message, context.Canceled.Error(), "interrupted")
 	if _, locked := errors.AsType[*state.LockedError](err); locked {
 		message = "Error acquiring the state lock\n\n" + message
 	}

@@ -25,7 +25,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/vrebalance/vrb/providers/internal/credentials"
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers/internal/redirect"
 )
 
 // The most requests a second, and at once. A 429 slows the client further.
@@ -38,7 +39,7 @@ const (
 type Client struct {
 	rest    *rest.RESTClient
 	server  string // less any credentials
-	secrets credentials.Secrets
+	secrets lang.Secrets
 }
 
 // New reads a kubeconfig, without connecting. With no file it looks where
@@ -54,7 +55,7 @@ func New(kubeconfig, contextName string) (*Client, error) {
 	}
 	c := &Client{
 		server:  (&url.URL{Scheme: server.Scheme, Host: server.Host}).String(),
-		secrets: slices.Concat(credentials.InURL(server), credentials.Basic(config.Username, config.Password), []string{config.BearerToken}),
+		secrets: slices.Concat(lang.SecretsInURLs(config.Host), lang.LoginSecrets(config.Username, config.Password), []string{config.BearerToken}),
 	}
 
 	scheme := runtime.NewScheme() // of Status alone, in which errors come
@@ -73,7 +74,7 @@ func restClient(config *rest.Config) (*rest.RESTClient, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rest.UnversionedRESTClientForConfigAndClient(config, &http.Client{Transport: transport, CheckRedirect: credentials.StayOnServer})
+	return rest.UnversionedRESTClientForConfigAndClient(config, &http.Client{Transport: transport, CheckRedirect: redirect.StayOnServer})
 }
 
 func load(kubeconfig, contextName string) (*rest.Config, error) {
