@@ -21,7 +21,7 @@ func (a *app) logFormatFlag(command *cobra.Command) {
 
 func (a *app) logger(now func() time.Time) *slog.Logger {
 	if a.jsonLog {
-		return view.JSONLog(a.stderr, now)
+		return view.JSONLog(a.stderr.JSONWriter(), now)
 	}
 	return view.Log(a.stderr, now)
 }

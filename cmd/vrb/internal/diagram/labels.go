@@ -2,10 +2,9 @@ package diagram
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
 
+	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
@@ -45,20 +44,7 @@ func moveLabel(m plan.Move) []string {
 func joinLabel(lines []string, escape func(string) string, lineBreak string) string {
 	escaped := make([]string, len(lines))
 	for i, line := range lines {
-		escaped[i] = escape(visible(line))
+		escaped[i] = escape(terminal.Visible(line))
 	}
 	return strings.Join(escaped, lineBreak)
-}
-
-// visible spells out the runes that would steer a terminal or spoil an SVG.
-func visible(text string) string {
-	var result strings.Builder
-	for _, r := range text {
-		if unicode.IsGraphic(r) {
-			result.WriteRune(r)
-		} else {
-			result.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
-	}
-	return result.String()
 }

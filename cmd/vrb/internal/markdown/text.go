@@ -3,9 +3,10 @@ package markdown
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 )
 
 // The most runes of a name or a message that are shown.
@@ -56,16 +57,8 @@ func code(literal string) string {
 
 // clip shortens a text, and spells out the runes that would break a line or hide.
 func clip(literal string, most int) string {
-	var clipped strings.Builder
-	for i, r := range []rune(literal) {
-		switch {
-		case i == most:
-			return clipped.String() + "…"
-		case unicode.IsGraphic(r):
-			clipped.WriteRune(r)
-		default:
-			clipped.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		}
+	if runes := []rune(literal); len(runes) > most {
+		literal = string(runes[:most]) + "…"
 	}
-	return clipped.String()
+	return terminal.Visible(literal)
 }

@@ -6,6 +6,7 @@ package terminal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -17,11 +18,15 @@ import (
 
 // Stream is standard output or standard error. It is safe for concurrent use.
 type Stream struct {
-	screen  *screen
-	writer  io.Writer
-	columns int // 0 where the writer is no terminal
-	colour  bool
-	err     error // under the screen's lock
+	screen     *screen
+	writer     io.Writer
+	isTerminal bool
+	columns    int // 0 where the writer takes no escapes
+	colour     bool
+
+	// These are under the screen's lock.
+	err        error
+	unfinished []byte // the start of a rune, or of a CRLF, that the next Write will end
 }
 
 // NewStreams wraps standard output and standard error. Each is in colour if it
@@ -29,17 +34,20 @@ type Stream struct {
 func NewStreams(stdout, stderr io.Writer) (out, err *Stream) {
 	shared := &screen{}
 	stream := func(w io.Writer) *Stream {
-		columns := columnsOf(w)
-		return &Stream{screen: shared, writer: w, columns: columns, colour: columns > 0 && os.Getenv("NO_COLOR") == ""}
+		s := &Stream{screen: shared, writer: w}
+		if file, isFile := w.(*os.File); isFile && term.IsTerminal(int(file.Fd())) {
+			s.isTerminal, s.columns = true, columnsOf(file)
+		}
+		s.colour = s.columns > 0 && os.Getenv("NO_COLOR") == ""
+		return s
 	}
 	return stream(stdout), stream(stderr)
 }
 
 const defaultColumns = 80
 
-func columnsOf(w io.Writer) int {
-	file, isFile := w.(*os.File)
-	if !isFile || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" || !enableEscapes(file) {
+func columnsOf(file *os.File) int {
+	if os.Getenv("TERM") == "dumb" || !enableEscapes(file) {
 		return 0
 	}
 	if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
@@ -58,14 +66,31 @@ func (s *Stream) Err() error {
 	return s.err
 }
 
-// Write passes data through unchanged, for files and formats that must stay exact.
+// Write is for formats such as CSV. A file or a pipe gets them exactly, and a
+// terminal with whatever would steer it spelt out.
 func (s *Stream) Write(data []byte) (n int, err error) {
 	s.screen.aboveFooter(func() {
-		if n, err = s.writer.Write(data); s.err == nil {
-			s.err = err
+		text := string(data)
+		if s.isTerminal {
+			text, s.unfinished = cleanLines(append(s.unfinished, data...))
 		}
+		err = s.send(text)
 	})
-	return n, err
+	return written(data, err)
+}
+
+// send needs the screen's lock.
+func (s *Stream) send(text string) error {
+	_, err := io.WriteString(s.writer, text)
+	s.err = cmp.Or(s.err, err)
+	return err
+}
+
+func written(data []byte, err error) (int, error) {
+	if err != nil {
+		return 0, err
+	}
+	return len(data), nil
 }
 
 // Line writes the spans and a newline.
@@ -109,12 +134,23 @@ func (s *Stream) encode(value any, indent string) error {
 	if err := encoder.Encode(value); err != nil {
 		return fmt.Errorf("encode JSON: %w", err)
 	}
-	_, err := io.WriteString(s, cleanJSON(document.String()))
+	_, err := document.WriteTo(s.JSONWriter())
 	return err
 }
 
+// JSONWriter is for an encoder that writes a whole value at a time. JSON is
+// often shown later, as from a log, so it is made safe whatever it goes to.
+func (s *Stream) JSONWriter() io.Writer { return jsonWriter{s} }
+
+type jsonWriter struct{ stream *Stream }
+
+func (w jsonWriter) Write(document []byte) (n int, err error) {
+	w.stream.screen.aboveFooter(func() { err = w.stream.send(cleanJSON(string(document))) })
+	return written(document, err)
+}
+
 func (s *Stream) print(text string) {
-	_, _ = io.WriteString(s, text) // kept for Err
+	s.screen.aboveFooter(func() { _ = s.send(text) }) // kept for Err
 }
 
 func (s *Stream) render(spans []Span) string {

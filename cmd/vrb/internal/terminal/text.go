@@ -2,9 +2,7 @@ package terminal
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/rivo/uniseg"
 )
@@ -46,36 +44,6 @@ func (s Span) render(colour bool) string {
 		return clean(s.text)
 	}
 	return "\x1b[" + string(s.style) + "m" + clean(s.text) + "\x1b[0m"
-}
-
-// steers reports whether a terminal would act on the rune instead of showing it.
-func steers(r rune) bool {
-	return r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
-}
-
-// clean spells out every rune that steers a terminal.
-func clean(text string) string {
-	return replaceRunes(text, steers, func(r rune) string { return strings.Trim(strconv.QuoteRuneToASCII(r), "'") })
-}
-
-// cleanJSON escapes the steering runes that JSON allows inside a string.
-func cleanJSON(document string) string {
-	unescaped := func(r rune) bool { return r > '~' && steers(r) }
-	return replaceRunes(document, unescaped, func(r rune) string { return fmt.Sprintf(`\u%04x`, r) })
-}
-
-// replaceRunes also turns invalid UTF-8 into U+FFFD: a lone 0x9b starts an escape.
-func replaceRunes(text string, matches func(rune) bool, replacement func(rune) string) string {
-	var result strings.Builder
-	result.Grow(len(text))
-	for _, r := range text {
-		if matches(r) {
-			result.WriteString(replacement(r))
-		} else {
-			result.WriteRune(r)
-		}
-	}
-	return result.String()
 }
 
 // width is the number of columns that the text takes once cleaned.
