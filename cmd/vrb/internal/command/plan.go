@@ -2,16 +2,12 @@ package command
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/markdown"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/engine"
-	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"
 )
@@ -65,16 +61,6 @@ func horizonFlag(command *cobra.Command, options *plan.Options) {
 		"Size for the load of the last `DURATION`; 0 for the next interval alone (default "+view.Duration(options.Horizon)+")")
 }
 
-// refusePlanFlags is for a command that was given a saved plan, and would ignore them.
-func refusePlanFlags(command *cobra.Command, use string) error {
-	for _, name := range []string{"target", "horizon", "destroy"} {
-		if command.Flags().Changed(name) {
-			return misuse(command, "a saved plan is %s as it is: give -%s to plan instead", use, name)
-		}
-	}
-	return nil
-}
-
 func (p *planning) run(ctx context.Context, s session) error {
 	if p.detailed {
 		// A crash that cannot be recovered from exits with 2 unless it aborts.
@@ -105,79 +91,7 @@ func (p *planning) run(ctx context.Context, s session) error {
 	return nil
 }
 
-var exportFormats = map[lang.TargetKind]string{
-	lang.Container: "compose", lang.Service: "compose", lang.Workload: "kustomize", lang.PodSelector: "kustomize",
-}
-
-// howToCarryOut points to export where apply would refuse, as it does any change on a node with no runtime.
-func howToCarryOut(config *lang.Config, p plan.Plan, path string) string {
-	for _, change := range p.Changes {
-		worker, _ := config.Worker(change.ID())
-		node, found := config.Node(change.Change.After.Node.Or(worker.Node))
-		if action := change.Action(); action == plan.NoOp || action == plan.Delete || !found || node.Runtime != nil {
-			continue
-		}
-		remedy := fmt.Sprintf(`write the limits with "vrb export %s %s"`, exportFormats[worker.Target.Kind], path)
-		if exportFormats[worker.Target.Kind] == "" {
-			remedy = "add one and plan again"
-		}
-		return fmt.Sprintf("Node %q has no runtime to apply it to, so %s.", node.Name, remedy)
-	}
-	return fmt.Sprintf(`Carry it out with "vrb apply %s".`, path)
-}
-
 func (a *app) propose(ctx context.Context, s session, options plan.Options) (engine.Proposal, error) {
 	defer a.stderr.Progress("Planning").Finish()
 	return s.engine.Plan(ctx, s.config, options)
-}
-
-// loadSaved reads a saved plan and the configuration that it was made from, for a command that needs both.
-func (a *app) loadSaved(path, command string) (*lang.Config, engine.Proposal, error) {
-	proposal, err := engine.LoadPlan(path)
-	if err != nil {
-		return nil, proposal, err
-	}
-	config, err := a.loadConfig()
-	if err == nil && config.Digest() != proposal.Digest {
-		err = fmt.Errorf(`%s was made from another configuration, or with other variables: give the same -var flags, or run "vrb %s" for a new plan`, path, command)
-	}
-	return config, proposal, err
-}
-
-func (a *app) markdownFlag(command *cobra.Command) {
-	command.Flags().BoolVar(&a.markdown, "markdown", false, "Print the plan as a comment for a pull request")
-	command.PreRunE = func(c *cobra.Command, _ []string) error {
-		if a.markdown && a.json {
-			return misuse(c, "give -markdown or -json, but not both; show prints a saved plan as either")
-		}
-		return nil
-	}
-}
-
-func (a *app) presentPlan(p plan.Plan) error {
-	if a.markdown {
-		_, err := io.WriteString(a.stdout, markdown.Plan(p))
-		return err
-	}
-	return a.present(p, func() { view.Plan(a.stdout, p) })
-}
-
-func (a *app) showCommand() *cobra.Command {
-	command := &cobra.Command{
-		Use:     "show FILE",
-		Short:   "Show a saved plan",
-		Long:    "Show a plan that was saved by plan -out. It needs no configuration or state.",
-		Example: "vrb show next.plan\nvrb show -json next.plan\nvrb show -markdown next.plan",
-		Args:    arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error {
-			proposal, err := engine.LoadPlan(args[0])
-			if err != nil {
-				return err
-			}
-			return a.presentPlan(proposal.Plan)
-		},
-	}
-	a.jsonFlag(command)
-	a.markdownFlag(command)
-	return command
 }

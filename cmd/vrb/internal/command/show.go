@@ -1,0 +1,50 @@
+package command
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vrebalance/vrb/cmd/vrb/internal/markdown"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/plan"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:     "show FILE",
+		Short:   "Show a saved plan",
+		Long:    "Show a plan that was saved by plan -out. It needs no configuration or state.",
+		Example: "vrb show next.plan\nvrb show -json next.plan\nvrb show -markdown next.plan",
+		Args:    arguments(1, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			proposal, err := engine.LoadPlan(args[0])
+			if err != nil {
+				return err
+			}
+			return a.presentPlan(proposal.Plan)
+		},
+	}
+	a.jsonFlag(command)
+	a.markdownFlag(command)
+	return command
+}
+
+func (a *app) markdownFlag(command *cobra.Command) {
+	command.Flags().BoolVar(&a.markdown, "markdown", false, "Print the plan as a comment for a pull request")
+	command.PreRunE = func(c *cobra.Command, _ []string) error {
+		if a.markdown && a.json {
+			return misuse(c, "give -markdown or -json, but not both; show prints a saved plan as either")
+		}
+		return nil
+	}
+}
+
+func (a *app) presentPlan(p plan.Plan) error {
+	if a.markdown {
+		_, err := io.WriteString(a.stdout, markdown.Plan(p))
+		return err
+	}
+	return a.present(p, func() { view.Plan(a.stdout, p) })
+}
