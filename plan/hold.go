@@ -74,7 +74,7 @@ func (s *sizing) holdUnmeasured() {
 		why = fmt.Sprintf("the newest interval has no rate (%s) and no latency (%s)", rate, latency)
 	case !newest.Rate.Known:
 		why = fmt.Sprintf("the newest interval has no rate (%s)", rate)
-	case newest.Percentile.Or(slo).String() != slo.String():
+	case !newest.IsAt(slo):
 		why = fmt.Sprintf("the SLO is on the %s, but the latency on offer (%s) is the %s; measure the %[1]s, or set the SLO's percentile to match",
 			slo, latency, newest.Percentile.Value)
 	default:

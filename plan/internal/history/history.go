@@ -91,7 +91,7 @@ func (r Record) align(o record.Observation) Interval {
 			interval.Workers[i], _ = o.Worker(worker.ID.Worker)
 		}
 	}
-	if !sameStatistic(o.Percentile.Or(r.SLO.Percentile), r.SLO.Percentile) {
+	if !o.IsAt(r.SLO.Percentile) {
 		interval.Latency = record.Maybe[record.Milliseconds]{}
 	}
 	if r.RateFromUsage {
@@ -101,8 +101,6 @@ func (r Record) align(o record.Observation) Interval {
 	interval.Missed = latency.Known && (latency.Value > r.Target() || o.AtLeast && latency.Value == r.Target())
 	return interval
 }
-
-func sameStatistic(a, b lang.Percentile) bool { return a-b < 1e-6 && b-a < 1e-6 }
 
 func totalUsage(samples []record.WorkerSample) record.Maybe[lang.Rate] {
 	var total record.Usage
