@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+	_ "time/tzdata" // Windows, the container image and many gateways have no time zones
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/command"
 )
