@@ -1,6 +1,8 @@
 package command
 
 import (
+	"cmp"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 
@@ -15,21 +17,34 @@ type build struct {
 	Platform string `json:"platform"`
 }
 
+// The linker sets these in a release. Any other build has what Go recorded.
+var stampedVersion, stampedCommit string
+
+// pseudoVersion matches what Go calls a commit that has no tag.
+var pseudoVersion = regexp.MustCompile(`[-.]\d{14}-([0-9a-f]{12})$`)
+
 func thisBuild() build {
-	b := build{Version: "(devel)", Go: runtime.Version(), Platform: runtime.GOOS + "_" + runtime.GOARCH}
-	info, found := debug.ReadBuildInfo()
-	if !found {
-		return b
+	var version, commit string
+	if info, found := debug.ReadBuildInfo(); found {
+		version, commit = info.Main.Version, commitOf(info)
 	}
-	if info.Main.Version != "" {
-		b.Version = info.Main.Version
+	return build{
+		Version: cmp.Or(stampedVersion, version, "(devel)"), Commit: cmp.Or(stampedCommit, commit),
+		Go: runtime.Version(), Platform: runtime.GOOS + "_" + runtime.GOARCH,
 	}
+}
+
+// commitOf falls back on the version, which is all that "go install PATH@VERSION" records.
+func commitOf(info *debug.BuildInfo) string {
 	for _, setting := range info.Settings {
 		if setting.Key == "vcs.revision" {
-			b.Commit = setting.Value
+			return setting.Value
 		}
 	}
-	return b
+	if parts := pseudoVersion.FindStringSubmatch(info.Main.Version); parts != nil {
+		return parts[1]
+	}
+	return ""
 }
 
 func (a *app) versionCommand() *cobra.Command {
