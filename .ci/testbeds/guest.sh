@@ -6,12 +6,14 @@
 #
 # v1 or v2 is the version of cgroups. DIR holds static x86-64 programs, and is on
 # the guest's PATH. Prints the command's output and exits with its status, or with
-# 125 if the guest gave none within VRB_TIMEOUT seconds (default 900).
+# 125 if the guest gave none within VRB_TIMEOUT seconds (default 900). VRB_PACKAGES
+# names more Debian packages to unpack in it.
 set -euo pipefail
 # shellcheck source=lib.sh
 source "$(dirname "$0")/lib.sh"
 
-cache=${XDG_CACHE_HOME:-$HOME/.cache}/vrb/guest
+read -ra extra <<<"${VRB_PACKAGES-}"
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/vrb/guest${VRB_PACKAGES:+-${VRB_PACKAGES// /-}}
 
 # download DIR PACKAGE...: with all that they depend on, whatever is installed here.
 download() {
@@ -28,7 +30,7 @@ archive() { (cd "$1" && find . | "$cache/busybox" cpio -o -H newc -R 0:0 2>/dev/
 build_system() {
 	local root=$tmp/system deb
 	apt-cache show linux-image-cloud-amd64 >/dev/null 2>&1 || apt-get update -qq >&2
-	download "$tmp/debs" systemd dbus-daemon dbus-system-bus-common busybox-static
+	download "$tmp/debs" systemd dbus-daemon dbus-system-bus-common busybox-static "${extra[@]}"
 	mkdir -p "$cache" "$root"/{usr/{bin,sbin,lib,lib64},dev,proc,sys,run,tmp}
 	ln -s usr/{bin,sbin,lib,lib64} "$root"
 	for deb in "$tmp"/debs/*.deb; do
