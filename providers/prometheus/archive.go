@@ -45,8 +45,10 @@ func (a *Archive) Recall(ctx context.Context, question providers.Question) (prov
 	var observations []record.Observation
 	var ofTraffic, ofWorkers doubts
 	var err error
-	for first := 0; first < question.Count && err == nil; first += intervalsPerQuery {
-		part := question.Part(first, intervalsPerQuery)
+	// A tenth of an answer's points leaves room for replicas, and for pods that come and go.
+	intervals := min(intervalsPerQuery, maxPoints/10/max(len(question.Workers), 1))
+	for first := 0; first < question.Count && err == nil; first += intervals {
+		part := question.Part(first, intervals)
 		traffic, workers := a.inquire(ctx, part, &ofTraffic), a.inquire(ctx, part, &ofWorkers)
 		read := make([]record.Observation, part.Count)
 		var both sync.WaitGroup
@@ -61,7 +63,7 @@ func (a *Archive) Recall(ctx context.Context, question providers.Question) (prov
 		for _, failure := range slices.Concat(traffic.failures, workers.failures) {
 			failures.add(failure)
 		}
-		if err = errors.Join(failures...); question.OnProgress != nil {
+		if err = failures.joined(); question.OnProgress != nil {
 			question.OnProgress(part.Count)
 		}
 	}

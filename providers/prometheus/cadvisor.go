@@ -31,12 +31,14 @@ type family struct {
 	pods     bool
 	labelled string // the series of the pods that a selector picks, if one does
 	members  []member
+	keys     func(model.LabelSet) []string // of the members that may own a series
 }
 
 type member struct {
 	lang.Worker
-	index int // among the workers that were asked about
-	owns  func(model.LabelSet) bool
+	index   int // among the workers that were asked about
+	key     string
+	podName *regexp.Regexp // nil unless it is pods
 }
 
 // familiesOf leaves out the workers whose targets cAdvisor does not name.
@@ -79,8 +81,9 @@ func (f *family) ofContainers() {
 	var names []string
 	for i, m := range f.members {
 		names = append(names, regexp.QuoteMeta(m.Target.Name))
-		f.members[i].owns = func(labels model.LabelSet) bool { return string(labels["name"]) == m.Target.Name }
+		f.members[i].key = m.Target.Name
 	}
+	f.keys = func(labels model.LabelSet) []string { return []string{string(labels["name"])} }
 	f.replica, f.matchers = "instance,name", append(f.matchers, matching("name", names))
 }
 
@@ -89,9 +92,10 @@ func (f *family) ofServices() {
 	for i, m := range f.members {
 		project, service, _ := strings.Cut(m.Target.Name, "/")
 		projects, services = append(projects, regexp.QuoteMeta(project)), append(services, regexp.QuoteMeta(service))
-		f.members[i].owns = func(labels model.LabelSet) bool {
-			return string(labels[composeProject]) == project && string(labels[composeService]) == service
-		}
+		f.members[i].key = m.Target.Name
+	}
+	f.keys = func(labels model.LabelSet) []string {
+		return []string{string(labels[composeProject] + "/" + labels[composeService])}
 	}
 	f.replica = "instance,name," + composeProject + "," + composeService
 	f.matchers = append(f.matchers, matching(composeProject, projects), matching(composeService, services), composeOneOff+`!="True"`)
@@ -104,9 +108,9 @@ func (f *family) ofPods(extra []string) {
 		pods, _ = m.Target.Pods()
 		pattern := podNames(pods)
 		patterns = append(patterns, pattern)
-		names := regexp.MustCompile("^" + pattern + "$")
-		f.members[i].owns = func(labels model.LabelSet) bool { return names.MatchString(string(labels["pod"])) }
+		f.members[i].key, f.members[i].podName = podBase(pods), regexp.MustCompile("^"+pattern+"$")
 	}
+	f.keys = func(labels model.LabelSet) []string { return podBases(string(labels["pod"])) }
 	f.replica, f.pods = "namespace,pod,container", true
 	f.matchers = append(f.matchers, equal("namespace", pods.Namespace), matching("pod", patterns), `container!=""`, `container!="POD"`)
 	if len(pods.Labels) > 0 {
@@ -114,10 +118,30 @@ func (f *family) ofPods(extra []string) {
 	}
 }
 
+// podBase is how the names of some pods start.
+func podBase(pods lang.Pods) string {
+	if pods.Kind == "" {
+		return ""
+	}
+	base := pods.Name + "-"
+	return base[:min(len(base), maxGeneratedBase)]
+}
+
+// podBases gives each [podBase] that a pod's name could have.
+func podBases(pod string) []string {
+	bases := []string{""}
+	for end := 1; end <= min(len(pod), maxGeneratedBase); end++ {
+		if pod[end-1] == '-' || end == maxGeneratedBase {
+			bases = append(bases, pod[:end])
+		}
+	}
+	return bases
+}
+
 // podNames is a pattern for the names that a controller gives its pods.
 func podNames(pods lang.Pods) string {
 	base := pods.Name + "-"
-	cut := regexp.QuoteMeta(base[:min(len(base), maxGeneratedBase)])
+	cut := regexp.QuoteMeta(podBase(pods))
 	switch {
 	case pods.Kind == "":
 		return ".+"
@@ -185,12 +209,28 @@ func (f *family) started(r reach) string {
 	return f.perReplica(r, r.last(f.series("container_start_time_seconds")))
 }
 
-// share picks a member's replicas out of the family's.
+// byKey files an answer's series so that no member has to look through them all.
+func (f *family) byKey(all matrix) map[string]matrix {
+	filed := make(map[string]matrix, len(f.members))
+	for _, m := range f.members {
+		filed[m.key] = matrix{}
+	}
+	for name, l := range all {
+		for _, key := range f.keys(l.labels) {
+			if filed[key] != nil {
+				filed[key][name] = l
+			}
+		}
+	}
+	return filed
+}
+
+// share picks a member's replicas out of the series filed under its key.
 func (m member) share(all matrix) (matrix, error) {
 	own := matrix{}
 	containers := map[string]bool{}
 	for key, l := range all {
-		if m.owns(l.labels) {
+		if m.podName == nil || m.podName.MatchString(string(l.labels["pod"])) {
 			own[key], containers[string(l.labels["container"])] = l, true
 		}
 	}

@@ -19,7 +19,6 @@ const (
 	scrapeTimeout = 10 * time.Second
 	idleTimeout   = 5 * time.Minute
 	maxRedirects  = 5
-	maxPageBytes  = 64 << 20 // after decompression
 
 	accept = "text/plain;version=0.0.4,application/openmetrics-text;version=1.0.0;q=0.8,*/*;q=0.1"
 )
@@ -58,6 +57,12 @@ func newEndpoint(verb, raw string, auth lang.Auth, client *http.Client) *endpoin
 }
 
 func newClient(files lang.TLS) (*http.Client, error) {
+	for _, path := range []string{files.CAFile, files.CertFile, files.KeyFile} {
+		// The library reads these whole, and names any that it cannot open.
+		if info, err := os.Stat(path); err == nil && (info.Size() > maxSecretBytes || info.Mode()&os.ModeDevice != 0) {
+			return nil, fmt.Errorf("load TLS files for metrics: %s is a device, or larger than %d MiB", path, maxSecretBytes>>20)
+		}
+	}
 	config, err := tlsconfig.Client(tlsconfig.Options{
 		CAFile: files.CAFile, CertFile: files.CertFile, KeyFile: files.KeyFile, ExclusiveRootPools: true,
 	})
@@ -94,7 +99,7 @@ func (e *endpoint) fetch(ctx context.Context, wanted map[string]bool, now func()
 		return nil, e.failed(err)
 	}
 	openMetrics := strings.HasPrefix(response.Header.Get("Content-Type"), "application/openmetrics-text")
-	page, err := parsePage(http.MaxBytesReader(nil, response.Body, maxPageBytes), wanted, openMetrics)
+	page, err := parsePage(http.MaxBytesReader(nil, response.Body, maxBodyBytes), wanted, openMetrics)
 	if err != nil {
 		return nil, e.failed(err)
 	}
@@ -138,7 +143,7 @@ func reveal(secret lang.Secret, file string) (string, error) {
 	if file == "" {
 		return string(secret), nil
 	}
-	content, err := os.ReadFile(file)
+	content, err := lang.ReadFile(file, maxSecretBytes)
 	if err != nil {
 		return "", fmt.Errorf("read credentials: %w", err)
 	}
@@ -167,7 +172,7 @@ func (e *endpoint) failed(err error) error {
 	}
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
-		err = fmt.Errorf("the page is larger than %d MiB", maxPageBytes>>20)
+		err = fmt.Errorf("the answer is larger than %d MiB, the most that vrb reads", maxBodyBytes>>20)
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fmt.Errorf("no answer in time: %w", err)
 	case e.url.RawQuery != "" && strings.Contains(err.Error(), e.url.RawQuery):

@@ -16,11 +16,12 @@ const remembered = 24 * time.Hour
 
 // ledger follows the totals of one signal at one endpoint from scrape to scrape.
 type ledger struct {
-	last     *page // nil until the endpoint has been read
-	missed   bool  // the latest scrape failed
-	offered  bool  // the last page had the signal
+	last     *moment // nil until the endpoint has been read
+	missed   bool    // the latest scrape failed
+	offered  bool    // the last page had the signal
 	entries  map[string]entry
 	vanished map[string]time.Time
+	forgotAt time.Time // when too many had vanished, after which any new series may be an old one
 }
 
 type entry struct {
@@ -48,7 +49,7 @@ func (l *ledger) advance(p *page, found []series) ([]gain, error) {
 		if len(s.counts) == 0 {
 			continue
 		}
-		gained, err := l.gainOf(s)
+		gained, err := l.gainOf(s, p.at)
 		doubt = cmp.Or(doubt, err)
 		gains = append(gains, gain{gained, elapsed})
 		entries[s.name] = entry{s.totals, err == nil && gained.counts.Count() == 0}
@@ -56,7 +57,7 @@ func (l *ledger) advance(p *page, found []series) ([]gain, error) {
 	if len(entries) > 0 || len(l.entries) > 0 {
 		doubt = cmp.Or(l.continuity(p), doubt, l.retire(entries, p.at))
 	}
-	l.last, l.missed, l.offered, l.entries = p, false, len(found) > 0, entries
+	l.last, l.missed, l.offered, l.entries = p.moment(), false, len(found) > 0, entries
 	return gains, doubt
 }
 
@@ -64,7 +65,7 @@ func (l *ledger) continuity(p *page) error {
 	switch {
 	case l.last == nil || l.missed:
 		return errors.New("the scrape before this one failed")
-	case p.restartedSince(l.last):
+	case p.moment().restartedSince(l.last):
 		return errors.New("the process restarted")
 	case !p.at.After(l.last.at):
 		return errors.New("no time has passed since the last scrape")
@@ -75,10 +76,10 @@ func (l *ledger) continuity(p *page) error {
 
 // gainOf counts a new series from 0, since clients make one at its first
 // event. That would be a false burst if the series only came into view.
-func (l *ledger) gainOf(s series) (totals, error) {
+func (l *ledger) gainOf(s series, now time.Time) (totals, error) {
 	before, known := l.entries[s.name]
 	if !known {
-		if _, returned := l.vanished[s.name]; returned || len(l.entries) == 0 {
+		if _, returned := l.vanished[s.name]; returned || now.Sub(l.forgotAt) <= remembered || len(l.entries) == 0 {
 			return totals{}, fmt.Errorf("%s has just appeared", s.name)
 		}
 		return s.totals, nil
@@ -103,6 +104,9 @@ func (l *ledger) retire(present map[string]entry, now time.Time) (err error) {
 		if err == nil && !l.entries[name].idle {
 			err = fmt.Errorf("%s has vanished", name)
 		}
+	}
+	if len(l.vanished) > maxSamples {
+		l.vanished, l.forgotAt = map[string]time.Time{}, now
 	}
 	return err
 }

@@ -11,10 +11,11 @@ import (
 
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
+
+	"github.com/vrebalance/vrb/state/record"
 )
 
 const (
-	maxLineBytes = 1 << 20
 	processStart = "process_start_time_seconds"
 	// startJitter is how far a start time may wander, in seconds, since it is
 	// worked out from a boot time that moves with the clock.
@@ -67,6 +68,7 @@ func (p *page) sift(body io.Reader, wanted map[string]bool, openMetrics bool) (k
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, maxLineBytes)
 	ended := false
+	var samples, labels int
 	for lines.Scan() {
 		line := bytes.TrimSpace(lines.Bytes())
 		name := sampleName(line)
@@ -75,8 +77,13 @@ func (p *page) sift(body io.Reader, wanted map[string]bool, openMetrics bool) (k
 			if !p.names[string(name)] {
 				p.names[string(name)] = true
 			}
+			var own int
 			if wanted[string(name)] {
-				kept = append(kept, throughValue(line)...)
+				line, own = throughValue(line)
+				kept, samples, labels = append(kept, line...), samples+1, labels+own
+			}
+			if err := checkCounts(len(p.names), samples, labels, own); err != nil {
+				return nil, err
 			}
 		case string(line) == "# EOF":
 			ended = true
@@ -94,6 +101,21 @@ func (p *page) sift(body io.Reader, wanted map[string]bool, openMetrics bool) (k
 	return kept, lines.Err()
 }
 
+func checkCounts(names, samples, labels, labelsOfSample int) error {
+	switch {
+	case names > maxNames:
+		return tooMany("the page", maxNames, "metric names")
+	case samples > maxSamples:
+		return tooMany("the page", maxSamples, "samples with the selected names")
+	case labels > maxLabels:
+		return tooMany("the page", maxLabels, "labels on samples with the selected names")
+	case labelsOfSample > maxLabelsOfSample:
+		return tooMany("a sample", maxLabelsOfSample, "labels")
+	default:
+		return nil
+	}
+}
+
 // sampleName is empty for a line that holds no sample.
 func sampleName(line []byte) []byte {
 	for i, c := range line {
@@ -107,19 +129,20 @@ func sampleName(line []byte) []byte {
 	return nil
 }
 
-// throughValue cuts a sample's line after its value.
-func throughValue(line []byte) []byte {
+// throughValue cuts a sample's line after its value, and counts its labels.
+func throughValue(line []byte) (cut []byte, labels int) {
 	rest := bytes.TrimLeft(line[len(sampleName(line)):], " \t")
 	if bytes.HasPrefix(rest, []byte("{")) {
-		rest = bytes.TrimLeft(afterLabels(rest), " \t")
+		rest, labels = afterLabels(rest)
+		rest = bytes.TrimLeft(rest, " \t")
 	}
 	if end := bytes.IndexAny(rest, " \t"); end >= 0 {
-		return line[:len(line)-len(rest)+end]
+		return line[:len(line)-len(rest)+end], labels
 	}
-	return line
+	return line, labels
 }
 
-func afterLabels(text []byte) []byte {
+func afterLabels(text []byte) (rest []byte, labels int) {
 	quoted := false
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
@@ -127,16 +150,31 @@ func afterLabels(text []byte) []byte {
 			i++
 		case c == '"':
 			quoted = !quoted
+		case c == '=' && !quoted:
+			labels++
 		case c == '}' && !quoted:
-			return text[i+1:]
+			return text[i+1:], labels
 		}
 	}
-	return nil
+	return nil, labels
+}
+
+// moment is all that the next scrape needs to know of a page.
+type moment struct {
+	at      time.Time
+	started record.Maybe[float64] // the process, where it says so
+}
+
+func (p *page) moment() *moment {
+	m := &moment{at: p.at}
+	if starts := p.samples[processStart]; len(starts) == 1 {
+		m.started = record.Some(starts[0].value)
+	}
+	return m
 }
 
 // restartedSince catches the restart after which a counter has already passed
-// its old value, where the process says when it started.
-func (p *page) restartedSince(earlier *page) bool {
-	now, before := p.samples[processStart], earlier.samples[processStart]
-	return len(now) == 1 && len(before) == 1 && math.Abs(now[0].value-before[0].value) > startJitter
+// its old value.
+func (m *moment) restartedSince(earlier *moment) bool {
+	return m.started.Known && earlier.started.Known && math.Abs(m.started.Value-earlier.started.Value) > startJitter
 }

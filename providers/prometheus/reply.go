@@ -1,6 +1,7 @@
 package prometheus
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -20,14 +21,14 @@ var errNotAPI = errors.New("the reply is not that of Prometheus's API; give the 
 
 // reply is the envelope of the HTTP API.
 type reply struct {
-	Status    string   `json:"status"`
-	ErrorType string   `json:"errorType"`
-	Error     string   `json:"error"`
-	Warnings  []string `json:"warnings"`
-	IsPartial bool     `json:"isPartial"` // VictoriaMetrics' word for a store that did not answer
+	Status    string              `json:"status"`
+	ErrorType string              `json:"errorType"`
+	Error     string              `json:"error"`
+	Warnings  [maxWarnings]string `json:"warnings"`  // the rest are dropped
+	IsPartial bool                `json:"isPartial"` // VictoriaMetrics' word for a store that did not answer
 	Data      struct {
-		ResultType string   `json:"resultType"`
-		Result     []result `json:"result"`
+		ResultType string  `json:"resultType"`
+		Result     results `json:"result"`
 	} `json:"data"`
 }
 
@@ -39,13 +40,38 @@ type result struct {
 	Histograms []model.SampleHistogramPair `json:"histograms"`
 }
 
+type results []result
+
+var errTooManySeries = tooMany("the answer", maxSeries, "series")
+
+// UnmarshalJSON counts as it goes, since three bytes can stand for a series.
+func (rs *results) UnmarshalJSON(data []byte) error {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	if opening, err := decoder.Token(); err != nil || opening != nil && opening != json.Delim('[') {
+		return errNotAPI
+	}
+	for decoder.More() {
+		if len(*rs) == maxSeries {
+			return errTooManySeries
+		}
+		*rs = append(*rs, result{})
+		if err := decoder.Decode(&(*rs)[len(*rs)-1]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func decodeReply(body io.Reader) (reply, error) {
 	var r reply
 	content, err := io.ReadAll(body)
-	switch {
-	case err != nil:
+	if err != nil {
 		return r, err
-	case json.Unmarshal(content, &r) != nil, r.Status == "":
+	}
+	switch err := json.Unmarshal(content, &r); {
+	case errors.Is(err, errTooManySeries):
+		return r, err
+	case err != nil, r.Status == "":
 		return r, errNotAPI // the decoder's words could quote the body
 	case r.Status != "error" && r.Data.ResultType != "matrix" && r.Data.ResultType != "vector":
 		return r, errNotAPI
@@ -77,7 +103,7 @@ type matrix map[string]*line
 
 // add files the points of a reply under the intervals that they end. A cache
 // in front of the server may have moved them by less than one.
-func (m matrix) add(r reply, stretch providers.Stretch) {
+func (m matrix) add(r reply, stretch providers.Stretch) error {
 	index := func(at model.Time) (int, bool) {
 		i := int(math.Ceil(float64(at.Time().Sub(stretch.Start)-time.Millisecond)/float64(stretch.Interval))) - 1
 		return i, i >= 0 && i < stretch.Count
@@ -85,7 +111,13 @@ func (m matrix) add(r reply, stretch providers.Stretch) {
 	for _, series := range r.Data.Result {
 		delete(series.Metric, model.MetricNameLabel)
 		key := series.Metric.String()
-		if m[key] == nil {
+		switch {
+		case m[key] != nil:
+		case len(m) == maxSeries:
+			return errTooManySeries
+		case (len(m)+1)*stretch.Count > maxPoints:
+			return tooMany("the answer", maxPoints, "points, counting every interval of every series")
+		default:
 			m[key] = &line{labels: series.Metric, values: make(values, stretch.Count)}
 		}
 		l := m[key]
@@ -106,6 +138,7 @@ func (m matrix) add(r reply, stretch providers.Stretch) {
 			}
 		}
 	}
+	return nil
 }
 
 // combined makes one series of them all. NaN is no data beside a number.

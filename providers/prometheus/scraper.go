@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -100,7 +99,7 @@ func (s *Scraper) Measure(ctx context.Context) (record.Traffic, error) {
 		traffic.Failures, err = s.failures.read(scrapes, began.IsZero()).rate()
 		problems.add(err)
 	}
-	return traffic, errors.Join(problems...)
+	return traffic, problems.joined()
 }
 
 // fillLatency expects the rate to be filled in already.
@@ -143,13 +142,19 @@ func (s *Scraper) scrapeAll(ctx context.Context) []scrape {
 }
 
 // problemList holds each problem once, however many figures it spoils.
-type problemList []error
+type problemList struct {
+	problems []error
+	said     map[string]bool
+}
 
 func (l *problemList) add(err error) {
-	if err == nil || errors.Is(err, errUnread) || errors.Is(err, errFirstScrape) {
+	if err == nil || errors.Is(err, errUnread) || errors.Is(err, errFirstScrape) || l.said[err.Error()] {
 		return
 	}
-	if !slices.ContainsFunc(*l, func(other error) bool { return other.Error() == err.Error() }) {
-		*l = append(*l, err)
+	if l.said == nil {
+		l.said = map[string]bool{}
 	}
+	l.problems, l.said[err.Error()] = append(l.problems, err), true
 }
+
+func (l *problemList) joined() error { return errors.Join(l.problems...) }

@@ -135,6 +135,9 @@ func (p *page) distributions(selector lang.Selector) ([]series, error) {
 }
 
 func (p *parts) assemble(name string) (s series, err error) {
+	if len(p.bySuffix[bucketSuffix]) > maxBuckets {
+		return s, tooMany(name, maxBuckets, "buckets")
+	}
 	s.name, s.sum = name, p.first(sumSuffix)
 	if plain := p.bySuffix[""]; len(plain) > 0 && plain[0].labels[model.QuantileLabel] == "" {
 		s.value = p.first("")

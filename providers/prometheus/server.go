@@ -65,36 +65,38 @@ func refusedWith(err error, status int) bool {
 
 // queryRange evaluates an expression at the end of each interval.
 func (s server) queryRange(ctx context.Context, expression string, stretch providers.Stretch) (matrix, []string, error) {
-	replies, err := s.askInParts(ctx, expression, stretch)
-	if err != nil {
-		return nil, nil, err
-	}
 	found := matrix{}
 	var warnings []string
-	for _, r := range replies {
-		found.add(r, stretch)
+	err := s.askInParts(ctx, expression, stretch, func(r reply) error {
 		for _, warning := range r.Warnings {
-			warnings = append(warnings, s.redact(warning))
+			if warning != "" {
+				warnings = append(warnings, s.redact(warning))
+			}
 		}
+		return found.add(r, stretch)
+	})
+	if err != nil {
+		return nil, nil, err
 	}
 	return found, warnings, nil
 }
 
 // askInParts halves a stretch that has too many samples for one query.
-func (s server) askInParts(ctx context.Context, expression string, stretch providers.Stretch) ([]reply, error) {
+func (s server) askInParts(ctx context.Context, expression string, stretch providers.Stretch, take func(reply) error) error {
 	r, err := s.askTwice(ctx, expression, stretch)
+	if err == nil {
+		return take(r)
+	}
 	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	tooLarge = tooLarge || refusedWith(err, http.StatusUnprocessableEntity) && strings.Contains(err.Error(), "samples")
 	if !tooLarge || stretch.Count < leastSplit {
-		return []reply{r}, err
+		return err
 	}
 	half := stretch.Count / 2
-	earlier, err := s.askInParts(ctx, expression, stretch.Part(0, half))
-	if err != nil {
-		return nil, err
+	if err := s.askInParts(ctx, expression, stretch.Part(0, half), take); err != nil {
+		return err
 	}
-	later, err := s.askInParts(ctx, expression, stretch.Part(half, stretch.Count))
-	return append(earlier, later...), err
+	return s.askInParts(ctx, expression, stretch.Part(half, stretch.Count), take)
 }
 
 // askTwice tries again only where the server was busy or starting.
@@ -131,7 +133,7 @@ func (s server) ask(ctx context.Context, form string) (reply, error) {
 		return reply{}, err
 	}
 	defer response.Body.Close()
-	r, err := decodeReply(http.MaxBytesReader(nil, response.Body, maxPageBytes))
+	r, err := decodeReply(http.MaxBytesReader(nil, response.Body, maxBodyBytes))
 	switch status := response.StatusCode; {
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return reply{}, checkResponse(response)
@@ -180,6 +182,9 @@ func (s server) redact(words string) string {
 		if secret != "" {
 			words = strings.ReplaceAll(words, secret, "(sensitive)")
 		}
+	}
+	if len(words) > maxWords {
+		return strings.ToValidUTF8(words[:maxWords], "") + "…"
 	}
 	return words
 }

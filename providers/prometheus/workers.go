@@ -91,12 +91,12 @@ func (q *inquiry) readGauge(g gauge, workers []lang.Worker, families []*family, 
 		if len(members) == 0 {
 			continue
 		}
-		found := q.askAbout(figure{name: g.series}, g.standard(f, q.reach.ofCAdvisor()), stretch)
+		found := f.byKey(q.askAbout(figure{name: g.series}, g.standard(f, q.reach.ofCAdvisor()), stretch))
 		for _, m := range members {
 			s := g.of(&all[m.index])
 			s.figure.name = g.series
 			q.failed[s.figure] = q.failed[figure{name: g.series}]
-			if s.lines, s.err = m.share(found); s.err == nil && len(s.lines) == 0 {
+			if s.lines, s.err = m.share(found[m.key]); s.err == nil && len(s.lines) == 0 {
 				s.err = f.absence(m, g)
 			}
 		}

@@ -4,6 +4,7 @@ package similar
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,12 +20,13 @@ const (
 func Closest(want string, names []string) []string {
 	scores := make(map[string]float64, len(names))
 	for _, name := range names {
-		scores[name] = score(want, name)
+		if _, scored := scores[name]; !scored {
+			scores[name] = score(want, name)
+		}
 	}
-	ranked := slices.SortedFunc(slices.Values(names), func(a, b string) int {
+	ranked := slices.SortedFunc(maps.Keys(scores), func(a, b string) int {
 		return cmp.Or(cmp.Compare(scores[b], scores[a]), cmp.Compare(a, b))
 	})
-	ranked = slices.Compact(ranked)
 	return ranked[:min(len(ranked), maxNames)]
 }
 

@@ -13,7 +13,7 @@ import (
 const maxNameLength = 63
 
 // names are those taken by one kind of block.
-type names map[string]bool
+type names map[string]int // how many have asked for each
 
 // give makes a name from outside into one that a reference can hold, and that is free.
 func (taken names) give(outside string) string {
@@ -26,9 +26,10 @@ func (taken names) give(outside string) string {
 		base = "_" + base // it starts with a digit
 	}
 	name := base
-	for n := 2; taken[name]; n++ {
-		name = fmt.Sprint(base, "-", n)
+	for taken[name] > 0 {
+		taken[base]++
+		name = fmt.Sprint(base, "-", taken[base])
 	}
-	taken[name] = true
+	taken[name] = 1
 	return name
 }

@@ -1,20 +1,25 @@
 package flink
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/dustin/go-humanize"
 )
 
 const (
 	requestTimeout = 30 * time.Second
 	maxReplyBytes  = 16 << 20
+	maxReplyValues = 1_000_000 // two bytes can stand for a struct of a hundred
 )
 
 // client reads a JobManager's REST API.
@@ -71,12 +76,16 @@ func fetch[T any](ctx context.Context, c *client, address *url.URL, reply *T) er
 	if response.StatusCode != http.StatusOK {
 		return fmt.Errorf("it answered %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
-	err = json.NewDecoder(http.MaxBytesReader(nil, response.Body, maxReplyBytes)).Decode(reply)
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
 	switch _, tooLarge := errors.AsType[*http.MaxBytesError](err); {
 	case tooLarge:
 		return fmt.Errorf("the reply is larger than %d MiB", maxReplyBytes>>20)
 	case err != nil:
-		return errors.Join(ctx.Err(), errors.New("the reply is not Flink's JSON; give the URL of its web UI, such as http://host:8081"))
+		return err
+	case bytes.Count(body, []byte(",")) > maxReplyValues:
+		return fmt.Errorf("the reply has more than %s values", humanize.Comma(maxReplyValues))
+	case json.Unmarshal(body, reply) != nil:
+		return errors.New("the reply is not Flink's JSON; give the URL of its web UI, such as http://host:8081")
 	}
 	return nil
 }

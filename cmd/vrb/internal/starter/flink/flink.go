@@ -32,6 +32,9 @@ func Import(ctx context.Context, url string) (*draft.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(cluster.TaskManagers) > maxTaskManagers {
+		return nil, fmt.Errorf("the cluster has %d TaskManagers, and init takes at most %d", len(cluster.TaskManagers), maxTaskManagers)
+	}
 	slices.SortFunc(cluster.TaskManagers, func(a, b taskManager) int { return strings.Compare(a.ID, b.ID) })
 	b := builder{job: j, managers: cluster.TaskManagers, used: map[int]bool{}}
 	for i, chain := range j.Chains {
@@ -54,7 +57,7 @@ type builder struct {
 	graph    []draft.Vertex
 }
 
-func (b *builder) addChain(i int, hosts []string) error {
+func (b *builder) addChain(i int, hosts map[string]bool) error {
 	chain := b.job.Chains[i]
 	inputs, err := b.job.inputsOf(i)
 	if err != nil {
@@ -70,7 +73,7 @@ func (b *builder) addChain(i int, hosts []string) error {
 		Comments: []string{fmt.Sprintf("%s, with parallelism %d", html.UnescapeString(chain.Name), chain.Parallelism)},
 	}
 	if len(workers) > 1 {
-		operator.Comments = append(operator.Comments, draft.Guess("an operator has one worker, but this runs on "+strings.Join(workers, ", ")+"."))
+		operator.Comments = append(operator.Comments, draft.Guess("an operator has one worker, but this runs on "+listed(workers)+"."))
 	}
 	events := chain.Metrics.Read
 	if len(inputs) == 0 { // it takes CPU, as a source does not
@@ -82,9 +85,17 @@ func (b *builder) addChain(i int, hosts []string) error {
 	return nil
 }
 
-func (b *builder) workersAt(hosts []string) (workers []string) {
+func listed(names []string) string {
+	const most = 10
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (b *builder) workersAt(hosts map[string]bool) (workers []string) {
 	for i, manager := range b.managers {
-		if slices.Contains(hosts, manager.ID) {
+		if hosts[manager.ID] {
 			b.used[i], workers = true, append(workers, b.workerName(i))
 		}
 	}

@@ -11,7 +11,9 @@ import (
 )
 
 const (
-	maxChains = 500
+	maxChains       = 500
+	maxTaskManagers = 10_000
+	maxJobsListed   = 50
 	// Flink gathers metrics only once it is asked, and holds each reply for three seconds.
 	metricsTries = 4
 	metricsWait  = 1200 * time.Millisecond
@@ -67,11 +69,16 @@ func (c *client) runningJob(ctx context.Context) (job, error) {
 	}
 	running := slices.DeleteFunc(overview.Jobs, func(j job) bool { return j.State != "RUNNING" })
 	var offers strings.Builder
-	for _, j := range running {
+	for i, j := range running {
 		if j.ID == c.job || c.job == "" && len(running) == 1 {
 			return c.measuredJob(ctx, j.ID)
 		}
-		fmt.Fprintf(&offers, "\n  %s/jobs/%s  %q", strings.TrimSuffix(c.name, "/"), j.ID, j.Name)
+		if i < maxJobsListed {
+			fmt.Fprintf(&offers, "\n  %s/jobs/%s  %q", strings.TrimSuffix(c.name, "/"), j.ID, j.Name)
+		}
+	}
+	if more := len(running) - maxJobsListed; more > 0 {
+		fmt.Fprintf(&offers, "\n  and %d more", more)
 	}
 	if len(running) == 0 {
 		return job{}, fmt.Errorf("no job is running on the Flink cluster at %s", c.name)
@@ -94,18 +101,16 @@ func (c *client) measuredJob(ctx context.Context, id string) (job, error) {
 	}
 }
 
-// hostsOf gives the IDs of the TaskManagers that run a chain, each once.
-func (c *client) hostsOf(ctx context.Context, j job, chain chain) ([]string, error) {
+// hostsOf gives the IDs of the TaskManagers that run a chain.
+func (c *client) hostsOf(ctx context.Context, j job, chain chain) (map[string]bool, error) {
 	details, err := get[struct {
 		Subtasks []struct {
 			Host string `json:"taskmanager-id"`
 		}
 	}](ctx, c, "jobs", j.ID, "vertices", chain.ID)
-	var hosts []string
+	hosts := map[string]bool{}
 	for _, subtask := range details.Subtasks {
-		if !slices.Contains(hosts, subtask.Host) {
-			hosts = append(hosts, subtask.Host)
-		}
+		hosts[subtask.Host] = true
 	}
 	return hosts, err
 }

@@ -1,14 +1,17 @@
 package flux
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/vrebalance/vrb/lang"
 )
 
 const (
@@ -51,21 +54,24 @@ type stream struct {
 	}
 }
 
-func readBounded(path string) ([]byte, error) {
-	file, err := os.Open(path)
+// readText gives a file as UTF-8 with no byte-order mark.
+func readText(path string) ([]byte, error) {
+	content, err := lang.ReadFile(path, maxFileBytes)
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, maxFileBytes+1))
-	if len(content) > maxFileBytes {
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, maxFileBytes>>20)
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	if err == nil && bytes.IndexByte(content, 0) >= 0 {
+		err = errors.New("it is not text, or is UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8")
 	}
-	return content, err
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return content, nil
 }
 
 func readDocument(path string) (doc document, err error) {
-	content, err := readBounded(path)
+	content, err := readText(path)
 	if err != nil {
 		return doc, err
 	}

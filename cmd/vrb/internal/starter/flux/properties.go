@@ -42,7 +42,7 @@ func readProperties(path string) (properties, error) {
 	if path == "" {
 		return p, nil
 	}
-	content, err := readBounded(path)
+	content, err := readText(path)
 	for _, line := range assignment.FindAllStringSubmatch(continuation.ReplaceAllString(string(content), ""), -1) {
 		p[line[1]] = line[2]
 	}
