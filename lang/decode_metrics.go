@@ -45,6 +45,7 @@ func (d *decoder) decodeMetrics(b *schema.Block, percentile *Percentile) *Metric
 		schema.Attr("password", &m.Auth.Password, schema.String).Secret(),
 		schema.Attr("password_file", &m.Auth.PasswordFile, d.asPath),
 	)
+	m.SensitiveURL = b.Sensitive("scrape") || b.Sensitive("prometheus")
 	if b.Has("latency_log") {
 		checkLatencyLog(b)
 		m.Unit = cmp.Or(m.Unit, time.Millisecond)

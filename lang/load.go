@@ -50,9 +50,7 @@ func LoadDir(dir string, inputs Inputs) (*Config, error) {
 // of what is valid but most likely not meant. The list may be empty.
 func Validate(dir string, inputs Inputs) *Diagnostics {
 	var log report.Log
-	if load(&log, dir, inputs); !log.Failed() && log.Warnings() == nil {
-		return &Diagnostics{}
-	}
+	load(&log, dir, inputs)
 	found := diagnosticsOf(&log)
 	found.List = append(found.List, log.Warnings()...)
 	return found

@@ -73,8 +73,10 @@ type Metrics struct {
 	Scrape []string // URLs, which may hold credentials: redact before showing one
 	// Prometheus is the URL of a server to query instead, and may hold credentials too.
 	Prometheus string
-	Auth       Auth
-	TLS        TLS
+	// SensitiveURL is set where a sensitive variable is in one, perhaps in its path.
+	SensitiveURL bool
+	Auth         Auth
+	TLS          TLS
 	// LatencyLog is an absolute path. Where it is set, only Unit is set too.
 	LatencyLog string
 

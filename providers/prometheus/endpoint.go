@@ -7,18 +7,19 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/docker/go-connections/tlsconfig"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers/internal/redirect"
 )
 
 const (
 	scrapeTimeout = 10 * time.Second
 	idleTimeout   = 5 * time.Minute
-	maxRedirects  = 5
 
 	accept = "text/plain;version=0.0.4,application/openmetrics-text;version=1.0.0;q=0.8,*/*;q=0.1"
 )
@@ -30,6 +31,8 @@ type endpoint struct {
 	url    *url.URL
 	auth   lang.Auth
 	client *http.Client
+
+	secrets lang.Secrets // of the URL
 }
 
 func newEndpoints(metrics lang.Metrics) ([]*endpoint, error) {
@@ -39,7 +42,7 @@ func newEndpoints(metrics lang.Metrics) ([]*endpoint, error) {
 	}
 	endpoints := make([]*endpoint, len(metrics.Scrape))
 	for i, raw := range metrics.Scrape {
-		if endpoints[i] = newEndpoint("scrape", raw, metrics.Auth, client); endpoints[i] == nil {
+		if endpoints[i] = newEndpoint("scrape", raw, metrics, client); endpoints[i] == nil {
 			return nil, fmt.Errorf("scrape URL %d must look like http://host:port/metrics", i+1)
 		}
 	}
@@ -47,13 +50,21 @@ func newEndpoints(metrics lang.Metrics) ([]*endpoint, error) {
 }
 
 // newEndpoint returns nil for what is not an HTTP URL.
-func newEndpoint(verb, raw string, auth lang.Auth, client *http.Client) *endpoint {
+func newEndpoint(verb, raw string, metrics lang.Metrics, client *http.Client) *endpoint {
 	address, err := url.Parse(raw)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil
 	}
-	name := address.Scheme + "://" + address.Host + address.EscapedPath()
-	return &endpoint{verb: verb, name: name, url: address, auth: auth, client: client}
+	secrets := lang.SecretsInURLs(raw)
+	if metrics.SensitiveURL {
+		for segment := range strings.SplitSeq(address.EscapedPath(), "/") {
+			if segment != "metrics" {
+				secrets = append(secrets, segment)
+			}
+		}
+	}
+	name := address.Scheme + "://" + address.Host + secrets.Hide(address.EscapedPath())
+	return &endpoint{verb: verb, name: name, url: address, auth: metrics.Auth, secrets: secrets, client: client}
 }
 
 func newClient(files lang.TLS) (*http.Client, error) {
@@ -71,18 +82,7 @@ func newClient(files lang.TLS) (*http.Client, error) {
 	}
 	// The transport asks for gzip and undoes it.
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, IdleConnTimeout: idleTimeout}
-	return &http.Client{Transport: transport, CheckRedirect: stayOnServer}, nil
-}
-
-// stayOnServer keeps credentials from following a redirect elsewhere.
-func stayOnServer(next *http.Request, via []*http.Request) error {
-	if first := via[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
-		return fmt.Errorf("it redirects to %s://%s; name that server directly", next.URL.Scheme, next.URL.Host)
-	}
-	if len(via) > maxRedirects {
-		return errors.New("it redirects too many times")
-	}
-	return nil
+	return &http.Client{Transport: transport, CheckRedirect: redirect.StayOnServer}, nil
 }
 
 // fetch reads the samples with the wanted names.
@@ -175,8 +175,21 @@ func (e *endpoint) failed(err error) error {
 		err = fmt.Errorf("the answer is larger than %d MiB, the most that vrb reads", maxBodyBytes>>20)
 	case errors.Is(err, context.DeadlineExceeded):
 		err = fmt.Errorf("no answer in time: %w", err)
-	case e.url.RawQuery != "" && strings.Contains(err.Error(), e.url.RawQuery):
-		err = errors.New(strings.ReplaceAll(err.Error(), e.url.RawQuery, "(sensitive)"))
+	}
+	if words := e.redact(err.Error()); words != err.Error() {
+		err = errors.New(words)
 	}
 	return fmt.Errorf("%s %s: %w", e.verb, e.name, err)
+}
+
+// redact takes the credentials out of a server's words, since some echo
+// them, and then cuts them short.
+func (e *endpoint) redact(words string) string {
+	token, _ := reveal(e.auth.BearerToken, e.auth.BearerTokenFile) // what cannot be read was not sent
+	password, _ := reveal(e.auth.Password, e.auth.PasswordFile)
+	words = slices.Concat(e.secrets, lang.LoginSecrets(e.auth.Username, password), []string{strings.TrimSpace(token)}).Hide(words)
+	if len(words) > maxWords {
+		return strings.ToValidUTF8(words[:maxWords], "") + "…"
+	}
+	return words
 }

@@ -2,7 +2,6 @@ package prometheus
 
 import (
 	"context"
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/http"
@@ -32,7 +31,7 @@ func newServer(metrics lang.Metrics) (server, error) {
 	if err != nil {
 		return server{}, err
 	}
-	e := newEndpoint("query", metrics.Prometheus, metrics.Auth, client)
+	e := newEndpoint("query", metrics.Prometheus, metrics, client)
 	if e == nil {
 		return server{}, errors.New("prometheus must look like http://host:9090")
 	}
@@ -161,30 +160,4 @@ func (s server) request(ctx context.Context, form string) (*http.Request, error)
 		request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
 	return request, err
-}
-
-// redact takes the credentials out of a server's words, since some echo them.
-func (s server) redact(words string) string {
-	token, _ := reveal(s.auth.BearerToken, s.auth.BearerTokenFile) // what cannot be read was not sent
-	password, _ := reveal(s.auth.Password, s.auth.PasswordFile)
-	inURL, _ := s.url.User.Password()
-	basic := func(user, password string) string {
-		if user+password == "" {
-			return ""
-		}
-		return base64.StdEncoding.EncodeToString([]byte(user + ":" + password))
-	}
-	secrets := []string{basic(s.auth.Username, password), basic(s.url.User.Username(), inURL), s.url.RawQuery, strings.TrimSpace(token), password, inURL}
-	for _, parameter := range s.url.Query() {
-		secrets = append(secrets, parameter...)
-	}
-	for _, secret := range secrets {
-		if secret != "" {
-			words = strings.ReplaceAll(words, secret, "(sensitive)")
-		}
-	}
-	if len(words) > maxWords {
-		return strings.ToValidUTF8(words[:maxWords], "") + "…"
-	}
-	return words
 }

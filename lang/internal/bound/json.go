@@ -9,6 +9,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 )
 
+const longestWord = 1000 // bytes
+
 // jsonFile translates a JSON file's values to native syntax. HCL would parse
 // the templates in them at each use, out of the meter's reach.
 type jsonFile struct {
@@ -122,7 +124,14 @@ func (v jsonValue) ExprCall() *hcl.StaticCall {
 	return call
 }
 
-func (v jsonValue) UnwrapExpression() hcl.Expression { return v.Expression }
+// AsTraversal reads a word, such as a type or an iterator's name.
+func (v jsonValue) AsTraversal() hcl.Traversal {
+	if at := v.Range(); at.End.Byte-at.Start.Byte > longestWord {
+		return nil
+	}
+	traversal, _ := hcl.AbsTraversalForExpr(v.Expression)
+	return traversal
+}
 
 // jsonBody hands out metered expressions.
 type jsonBody struct {

@@ -91,7 +91,9 @@ func (l *Log) Add(diags hcl.Diagnostics) {
 		if !l.isNew(subject(diag), "HCL: "+summary, detail) {
 			continue // advice costs a look at every name
 		}
-		if advice, ok := explainReference(diag); ok {
+		if summary == "Unknown variable" && l.isUnquotedSecret(subject(diag)) {
+			detail = "Put text in double quotes."
+		} else if advice, ok := explainReference(diag); ok {
 			summary, detail = "Unknown reference", advice
 		} else if l.mayQuoteSecret(diag) {
 			detail = "The details are hidden, as they may show a sensitive value. Check the type and form of each value used here."

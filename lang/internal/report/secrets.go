@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"regexp"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 )
@@ -13,8 +14,15 @@ var credentials = []*regexp.Regexp{
 	regexp.MustCompile(`://([^\s"]+)@`),
 	regexp.MustCompile(`"([^\s"/:@]+:[^\s"/@]+)@`),
 	regexp.MustCompile(`://[^\s"?]*\?([^\s"]+)`),
-	regexp.MustCompile(`(?i)(?:pas+w[a-z]*|token|secret)"?[ \t]*[=:]?[ \t]*"((?:[^"\\\n]|\\.)+)`),
+	regexp.MustCompile(`"[^\s"?]*\?([^\s"=]+=[^\s"]+)`),
+	regexp.MustCompile(secretKey + `(?:"?[ \t]*[=:][ \t\[(]*|[ \t]+)"((?:[^"\\\n]|\\.)+)`),
+	unquotedSecret,
 }
+
+const secretKey = `(?i)(?:pas+w[a-z]*|token|secret)`
+
+// unquotedSecret spares a call and a reference, such as var.token.
+var unquotedSecret = regexp.MustCompile(secretKey + `[ \t]*=[ \t]*('[^\n]*|[\w+/=-]{6}[\w.+/=-]*)(?:\s|$)`)
 
 var defaultValue = regexp.MustCompile(`(?s)\bdefault"?\s*[=:]?\s*(\[.*?\]|\{.*?\}|[^\n]*)`)
 
@@ -40,9 +48,12 @@ func (l *Log) hideDefaults(name string, src []byte) {
 // Files gives the source for snippets, with secrets overwritten in place so
 // that every range still holds.
 func (l *Log) Files() map[string]*hcl.File {
-	files := make(map[string]*hcl.File, len(l.files))
-	for name, file := range l.files {
-		files[name] = &hcl.File{Bytes: []byte(redact(string(file.Bytes))), Nav: file.Nav}
+	files := map[string]*hcl.File{}
+	for _, diag := range slices.Concat(l.Mistakes(), l.warnings) {
+		name := subject(diag).Filename
+		if file := l.files[name]; file != nil && files[name] == nil {
+			files[name] = &hcl.File{Bytes: []byte(redact(string(file.Bytes))), Nav: file.Nav}
+		}
 	}
 	for _, at := range l.secrets {
 		if file := files[at.Filename]; file != nil {
@@ -68,6 +79,13 @@ func mask(text []byte) {
 			text[i] = '*'
 		}
 	}
+}
+
+// isUnquotedSecret reports whether what HCL took for a name is a secret that lacks its quotes.
+func (l *Log) isUnquotedSecret(at hcl.Range) bool {
+	const margin = 40 // for the attribute's name
+	at.Start.Byte, at.End.Byte = max(at.Start.Byte-margin, 0), at.End.Byte+1
+	return unquotedSecret.MatchString(l.Text(at) + "\n")
 }
 
 // mayQuoteSecret reports whether HCL's message could hold a sensitive value,

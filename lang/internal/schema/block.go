@@ -2,6 +2,7 @@ package schema
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -21,6 +22,7 @@ type Block struct {
 	source  hcl.Body // of the outermost block, before dynamic blocks are expanded
 	written map[string]hcl.Range
 	doubted map[string]bool
+	marked  []string // the fields that hold a sensitive value
 	nested  hcl.Blocks
 }
 
@@ -52,6 +54,9 @@ func (b *Block) Valid(name string) bool { return b.Has(name) && b.Sure(name) }
 
 // Lacks reports whether a field was left out, and not just misspelt.
 func (b *Block) Lacks(name string) bool { return !b.Has(name) && b.Sure(name) }
+
+// Sensitive reports whether a field holds a sensitive value.
+func (b *Block) Sensitive(name string) bool { return slices.Contains(b.marked, name) }
 
 // Doubt silences later checks that depend on a field.
 func (b *Block) Doubt(name string) {

@@ -48,6 +48,9 @@ func (b *Block) decodeAttr(f Field, expr hcl.Expression) {
 	value, diags := expr.Value(b.Context)
 	b.Log.Add(diags)
 	value, marks := value.UnmarkDeep()
+	if len(marks) > 0 {
+		b.marked = append(b.marked, f.name)
+	}
 	switch {
 	case diags.HasErrors() || !value.IsWhollyKnown():
 		b.Doubt(f.name) // only a mistake makes a value unknown

@@ -2,11 +2,14 @@ package draft
 
 import (
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/vrebalance/vrb/lang"
 )
 
 // Metrics say where latency and load are read.
@@ -24,7 +27,7 @@ var metricsToFillIn = block{comments: []string{
 	"}",
 }}
 
-// SetMetrics adds a metrics block. A URL's user and password are not written,
+// SetMetrics adds a metrics block. A URL's credentials are not written,
 // since the file is meant for a repository: a variable stands for that URL.
 func (d *Draft) SetMetrics(m Metrics) {
 	var urls []hclwrite.Tokens
@@ -37,7 +40,7 @@ func (d *Draft) SetMetrics(m Metrics) {
 
 func (d *Draft) scrapeURL(number int, raw string) hclwrite.Tokens {
 	address, err := url.Parse(raw)
-	if err != nil || address.User == nil {
+	if err != nil || address.User == nil && !slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), lang.NamesSecret) {
 		if err == nil && address.RawQuery != "" {
 			d.Warnf("Metrics URL %d is written with its query. If that holds a secret, move the URL to a sensitive variable.", number)
 		}
