@@ -46,6 +46,11 @@ func (e *Engine) prepare(ctx context.Context, config *lang.Config, proposal Prop
 			}
 		}
 	}
+	if proposal.ID != "" {
+		if err := s.checkSaved(config, proposal); err != nil {
+			return s, nil, err
+		}
+	}
 	tasks := s.tasksFor(config, proposal.Plan, nil)
 	for _, t := range tasks {
 		if err := s.checkEnforceable(t); err != nil {
@@ -71,6 +76,8 @@ func checkWellFormed(p plan.Plan) error {
 			return fmt.Errorf("%s is listed twice", id)
 		case !slices.Contains([]plan.Action{plan.Create, plan.Update, plan.Delete, plan.NoOp}, change.Action()):
 			return fmt.Errorf("%s has the unknown action %q", id, change.Action())
+		case change.Change.After.Request.Value < 0 || change.Move != nil && change.Move.Downtime < 0:
+			return fmt.Errorf("%s has a request or a downtime below 0", id)
 		}
 		seen[change.ID()] = true
 	}

@@ -22,9 +22,13 @@ const (
 	planFileFormat = 1
 	// planFileMark is the key that every saved plan begins with.
 	planFileMark = `"vrb_saved_plan"`
-	// maxPlanFile is far more than a plan of 100,000 workers takes.
-	maxPlanFile = 256 << 20
+	// maxPlanFile is about twice what a plan of 100,000 workers takes.
+	maxPlanFile = 128 << 20
+	// maxPlanList bounds each list, since "{}," takes far more room in memory than in a file.
+	maxPlanList = 250_000
 )
+
+var errPlanTooLarge = fmt.Errorf("a saved plan may take %d MiB, and list %d workers, topologies or warnings", maxPlanFile>>20, maxPlanList)
 
 // planFile is a saved plan on disk. Every format has the first field.
 type planFile struct {
@@ -63,6 +67,9 @@ func encodePlan(proposal Proposal) ([]byte, error) {
 		Format: planFileFormat, ID: rand.Text(), Created: proposal.Created, Lineage: proposal.Lineage,
 		Digest: proposal.Digest, Destroy: proposal.Destroy, Checksum: sha256Of(body), Plan: body,
 	}, "", "  ")
+	if len(data) >= maxPlanFile || max(len(proposal.Plan.Changes), len(proposal.Plan.Warnings)) > maxPlanList {
+		return nil, errPlanTooLarge
+	}
 	return append(data, '\n'), err
 }
 
@@ -102,7 +109,8 @@ func checkReplaceable(path string) error {
 	if !info.Mode().IsRegular() {
 		return errors.New("it is not a regular file: choose another name")
 	}
-	old, err := readPlanFile(path)
+	const enoughToTell = 4096
+	old, err := readAtMost(path, enoughToTell)
 	if err == nil && len(old) > 0 && !isMarked(old) {
 		return errors.New("the file exists and is not a saved plan: remove it or choose another name")
 	}
@@ -124,12 +132,15 @@ func writeAtomically(path string, data []byte) error {
 
 // LoadPlan reads a file that [SavePlan] wrote. It needs no state or configuration.
 func LoadPlan(path string) (Proposal, error) {
-	data, err := readPlanFile(path)
+	data, err := readAtMost(path, maxPlanFile+1)
 	if err != nil {
 		return Proposal{}, fmt.Errorf("read the saved plan: %w", err)
 	}
 	if !isMarked(data) {
 		return Proposal{}, fmt.Errorf(`%s is not a saved plan: make one with "vrb plan -out=FILE"`, path)
+	}
+	if len(data) > maxPlanFile {
+		return Proposal{}, fmt.Errorf("%s is too large: %w", path, errPlanTooLarge)
 	}
 	// A newer format may fit no other field, so the error waits.
 	var file planFile
@@ -148,13 +159,13 @@ func LoadPlan(path string) (Proposal, error) {
 	return proposal, nil
 }
 
-func readPlanFile(path string) ([]byte, error) {
+func readAtMost(path string, size int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxPlanFile))
+	return io.ReadAll(io.LimitReader(file, size))
 }
 
 func isMarked(data []byte) bool {
@@ -172,8 +183,32 @@ func (f planFile) decode() (p plan.Plan, err error) {
 	if sha256Of(body.Bytes()) != f.Checksum {
 		return p, errors.New("it has changed since it was saved")
 	}
-	if err := json.Unmarshal(f.Plan, &p); err != nil {
+	var bounded struct {
+		plan.Plan
+		Changes    boundedList[plan.ResourceChange] `json:"resource_changes"`
+		Topologies boundedList[plan.Outlook]        `json:"topologies"`
+		Warnings   boundedList[string]              `json:"warnings"`
+	}
+	if err := json.Unmarshal(f.Plan, &bounded); err != nil {
 		return p, err
 	}
+	p = bounded.Plan
+	p.Changes, p.Topologies, p.Warnings = bounded.Changes, bounded.Topologies, bounded.Warnings
 	return p, checkWellFormed(p)
 }
+
+// boundedList counts its items before it makes room for them.
+type boundedList[T any] []T
+
+func (l *boundedList[T]) UnmarshalJSON(data []byte) error {
+	var items []skipped
+	if json.Unmarshal(data, &items) == nil && len(items) > maxPlanList {
+		return errPlanTooLarge
+	}
+	return json.Unmarshal(data, (*[]T)(l))
+}
+
+// skipped is any JSON value, and takes no memory.
+type skipped struct{}
+
+func (*skipped) UnmarshalJSON([]byte) error { return nil }

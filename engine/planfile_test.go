@@ -2,8 +2,10 @@ package engine_test
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -28,7 +30,7 @@ func (r *rig) save(want limits) (path string) {
 	return path
 }
 
-func (r *rig) saved(want limits) engine.Proposal { return must(engine.LoadPlan(r.save(want))) }
+func (r *rig) saved(want limits) engine.Proposal { return r.resaved(r.plan(want)) }
 
 func TestAPlanOfFormat1StillApplies(t *testing.T) {
 	r := newRig(t)
@@ -46,6 +48,8 @@ func TestASavedPlanIsPrivateAndReadsBackTheSame(t *testing.T) {
 	r := newRig(t)
 	path := r.save(limits{"a": 500})
 	equal(t, must(engine.LoadPlan(path)).Plan, r.plan(limits{"a": 500}).Plan)
+	check(t, os.Chmod(path, 0o644))
+	check(t, engine.SavePlan(path, r.plan(nil)))
 	equal(t, len(must(os.ReadDir(filepath.Dir(path)))), 1)
 	if runtime.GOOS != "windows" {
 		equal(t, must(os.Stat(path)).Mode().Perm(), 0o600)
@@ -135,6 +139,7 @@ func TestAnEditedPlanTouchesNothingElse(t *testing.T) {
 		"has not adopted":      func(c *plan.ResourceChange) { toC(c); c.Change.Actions[0] = plan.Delete },
 		"names another worker": func(c *plan.ResourceChange) { c.Worker = "b" },
 		"listed twice":         func(c *plan.ResourceChange) { c.Address, c.Worker = idB.String(), "b" },
+		"below 0":              func(c *plan.ResourceChange) { c.Move = &plan.Move{Downtime: -1} },
 		"unknown action":       func(c *plan.ResourceChange) { c.Change.Actions[0] = "replace" },
 		`on node "far"`:        func(c *plan.ResourceChange) { c.Change.After.Node = record.Some("far") },
 	} {
@@ -164,4 +169,25 @@ func TestAFileThatIsNoGoodPlanIsRefused(t *testing.T) {
 		_, err := engine.LoadPlan(path)
 		mentions(t, err, path, complaint)
 	}
+}
+
+func TestAPlanPastItsSizeLimitIsRefused(t *testing.T) {
+	const complaint = "may take 128 MiB, and list 250000 workers"
+	path := filepath.Join(t.TempDir(), "large.plan")
+	body := `{"resource_changes":[` + strings.Repeat("{},", 1_000_000) + `{}]}`
+	check(t, os.WriteFile(path, fmt.Appendf(nil, `{"vrb_saved_plan": 1, "id": "a", "created": "2026-01-01T00:00:00Z",
+		"configuration_digest": "b", "plan_checksum": "sha256:%x", "plan": %s}`, sha256.Sum256([]byte(body)), body), 0o600))
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := engine.LoadPlan(path)
+	runtime.ReadMemStats(&after)
+	mentions(t, err, complaint)
+	if taken := after.TotalAlloc - before.TotalAlloc; taken > 20*uint64(len(body)) {
+		t.Errorf("a plan of %d bytes took %d to refuse", len(body), taken)
+	}
+
+	check(t, os.Truncate(path, 1<<30))
+	_, err = engine.LoadPlan(path)
+	mentions(t, err, "too large", complaint)
+	mentions(t, engine.SavePlan(path, engine.Proposal{Plan: plan.Plan{Warnings: make([]string, 250_001)}}), complaint)
 }
