@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -43,15 +44,28 @@ func Open(config *lang.Config, statePath string) (*Providers, error) {
 		return nil, errMixed
 	}
 	// A state that began on the simulator keeps its time until real nodes take over.
-	if !uses(config, lang.Simulator) && (!exists(statePath+worldSuffix) || isReal(config)) {
+	if !uses(config, lang.Simulator) && (!exists(worldPath(statePath)) || isReal(config)) {
 		return p, nil
 	}
-	world, err := simulator.Open(statePath+worldSuffix, config)
+	world, err := simulator.Open(worldPath(statePath), config)
 	if err != nil {
 		return nil, err
 	}
 	p.clock, p.world = world, world
 	return p, nil
+}
+
+// worldPath is beside the state file, and not beside a link to it, whose target need not exist yet.
+func worldPath(statePath string) string {
+	target, err := os.Readlink(statePath)
+	switch {
+	case err != nil || exists(statePath+worldSuffix):
+		return statePath + worldSuffix
+	case filepath.IsAbs(target):
+		return target + worldSuffix
+	default:
+		return filepath.Join(filepath.Dir(statePath), target) + worldSuffix
+	}
 }
 
 var errMixed = errors.New("simulated and real nodes cannot share a configuration, since their clocks differ: give each kind a directory of its own")
