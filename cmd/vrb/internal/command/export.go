@@ -85,6 +85,9 @@ func (e *exporting) exportSaved(path string) error {
 	if proposal.Destroy {
 		return errors.New(path + " releases workers, and has no limits to export: stop deploying the exported files instead")
 	}
+	if err := proposal.CheckPermitted(config); err != nil {
+		return fmt.Errorf("%s was not exported: %w. Plan again", path, err)
+	}
 	return e.export(config, proposal.Plan)
 }
 
@@ -93,7 +96,8 @@ func (e *exporting) export(config *lang.Config, p plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	for _, warning := range slices.Concat(p.Warnings, exported.Warnings) {
+	view.PlanWarnings(e.stderr, p)
+	for _, warning := range exported.Warnings {
 		view.Warning(e.stderr, warning)
 	}
 	if e.out != "" {

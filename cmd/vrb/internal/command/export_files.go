@@ -67,19 +67,35 @@ func draftFile(path string, file export.File) (exportedFile, error) {
 		draft.Outcome = fileHeld
 		return draft, nil
 	}
-	previous, err := os.ReadFile(path)
+	previous, err := readExport(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		draft.Outcome = fileCreated
+	case errors.Is(err, errNoExport):
+		return draft, fmt.Errorf("%s exists and is not an export: remove it or choose another directory", path)
 	case err != nil:
 		return draft, fmt.Errorf("read %s: %w", path, cause(err))
-	case len(previous) > 0 && !export.IsExport(previous):
-		return draft, fmt.Errorf("%s exists and is not an export: remove it or choose another directory", path)
 	}
 	if draft.content, err = file.Content(previous); bytes.Equal(draft.content, previous) {
 		draft.Outcome = fileUnchanged
 	}
 	return draft, err
+}
+
+var errNoExport = errors.New("not an export")
+
+// readExport takes an empty file for one, but not through a link: a checkout can
+// hold a link to any file or device.
+func readExport(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, errNoExport
+	}
+	content, err := os.ReadFile(path)
+	_, notLink := os.Readlink(path)
+	if err == nil && !export.IsExport(content) && (len(content) > 0 || notLink == nil) {
+		return nil, errNoExport
+	}
+	return content, err
 }
 
 func (e *exporting) writeFile(draft exportedFile) error {
@@ -107,7 +123,7 @@ func (e *exporting) warnOfLeftovers(files []export.File) {
 			continue
 		}
 		path := filepath.Join(e.out, name)
-		if content, err := os.ReadFile(path); err == nil && export.IsExport(content) {
+		if content, err := readExport(path); err == nil && len(content) > 0 {
 			view.Warning(e.stderr, path+" is from an earlier export, and no worker is in it now. Remove it, or its limits stay.")
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
@@ -69,9 +70,14 @@ func (e entry) here() bool { return e.after().Node.Value == e.node.Name }
 // leaves out those that are released, so that they get their own limits back.
 func New(format Format, config *lang.Config, p plan.Plan) (Export, error) {
 	e := Export{format: format}
+	var leftOut []string
 	for _, change := range p.Changes {
 		configured, exists := config.Worker(change.ID())
-		if !exists || change.Action() == plan.Delete || !format.takes(configured) {
+		if !exists || change.Action() == plan.Delete {
+			continue
+		}
+		if !format.takes(configured) {
+			leftOut = append(leftOut, fmt.Sprintf("%s is left out: %s.", configured.ID, otherWay(configured)))
 			continue
 		}
 		w := worker{Worker: configured, change: change}
@@ -86,9 +92,19 @@ func New(format Format, config *lang.Config, p plan.Plan) (Export, error) {
 		}
 	}
 	if len(e.workers) == 0 {
-		return e, fmt.Errorf("no worker can be exported as %s, which takes %s", format.Name, format.needs)
+		refusal := fmt.Sprintf("no worker can be exported as %s, which takes %s", format.Name, format.needs)
+		return e, errors.New(strings.Join(append([]string{refusal}, leftOut[:min(len(leftOut), 1)]...), "\n"))
 	}
+	e.Warnings = append(e.Warnings, leftOut...)
 	return e, nil
+}
+
+// otherWay says how a worker that one format does not take gets its limit.
+func otherWay(w lang.Worker) string {
+	if i := slices.IndexFunc(Formats, func(f Format) bool { return f.takes(w) }); i >= 0 {
+		return fmt.Sprintf(`"vrb export %s" writes its limit`, Formats[i].Name)
+	}
+	return fmt.Sprintf(`no export can hold the limit of a %s, which "vrb apply" sets on a node with runtime "cgroup"`, w.Target.Kind)
 }
 
 // doubt tells a worker that has no limit from one whose limit was not seen, as
