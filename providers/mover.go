@@ -97,6 +97,7 @@ type Arrivals interface {
 	// will be: it has stopped, is unhealthy, or is [ErrNotFound].
 	Ready(ctx context.Context, move Move) (bool, error)
 	// Commit makes the copy the worker for good, with the old one's restart policy.
+	// The copy runs afterwards, even if its node has restarted since it was healthy.
 	Commit(ctx context.Context, move Move) error
 	// Discard removes the copy, running or not, with its data and whatever else
 	// a Create that was cut off has left. That there is none is no error.

@@ -102,8 +102,13 @@ func (f *file) save(t timeline) error {
 // replace leaves the old file or the new one, whenever the process is killed.
 func (f *file) replace(content []byte) error {
 	draft := f.path + ".new"
-	if err := os.WriteFile(draft, content, 0o600); err != nil {
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
 		return err
+	}
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(draft)) // or it would keep the last of a full disk
 	}
 	return os.Rename(draft, f.path)
 }

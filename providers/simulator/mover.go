@@ -156,6 +156,7 @@ func (r runtime) Commit(_ context.Context, move providers.Move) error {
 		w, err := r.arrival(move)
 		if err == nil {
 			w.Commit()
+			w.Enter(machine.Running)
 		}
 		return err
 	})

@@ -42,7 +42,14 @@ func newOperator(f *Flow, spec lang.Operator, twin string) *Operator {
 	return o
 }
 
-func (o *Operator) seed() { o.Random.seed(o.flow.machine.Seed, "operator", o.flow.Name, o.Name+o.Twin) }
+// seed tells a twin by when it is made, since its instance's name is random.
+func (o *Operator) seed() {
+	name := o.Name
+	if o.Twin != "" {
+		name += "@" + o.flow.machine.Now.String()
+	}
+	o.Random.seed(o.flow.machine.Seed, "operator", o.flow.Name, name)
+}
 
 // runIn makes the operator a thread of a worker, with no consumers yet.
 func (o *Operator) runIn(w *Worker) {

@@ -76,7 +76,14 @@ func newWorker(m *Machine, spec lang.Worker, place Copy) *Worker {
 	return w
 }
 
-func (w *Worker) seed() { w.Random.seed(w.machine.Seed, "worker", w.ID.Topology, w.ID.Worker+w.Move) }
+// seed tells a moved copy by where and when it is made, since a move's ID is random.
+func (w *Worker) seed() {
+	name := w.ID.Worker
+	if w.Move != "" {
+		name += "@" + w.Node + w.machine.Now.String()
+	}
+	w.Random.seed(w.machine.Seed, "worker", w.ID.Topology, name)
+}
 
 // Target is the name that the worker has in its runtime.
 func (w *Worker) Target() lang.Target { return w.declared.Target }
