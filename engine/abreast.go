@@ -20,7 +20,7 @@ const maxAbreast = 32
 // its whole deadline if it is stuck.
 func (r *run) abreast(tasks []task) int {
 	alone := func(t task) bool {
-		return t.To.Runtime.Kind != lang.Kubernetes || t.moves() || t.Kind == record.Release || t.cuts() != tasks[0].cuts()
+		return t.To.Runtime.Kind != lang.Kubernetes || t.moves() || t.Kind == record.Release || r.room.frees(t) != r.room.frees(tasks[0])
 	}
 	if n := slices.IndexFunc(tasks, alone); n >= 0 {
 		return n

@@ -63,7 +63,8 @@ func (e *Engine) Apply(ctx context.Context, config *lang.Config, proposal Propos
 		if err := e.enrolRedeployed(ctx, s); err != nil {
 			return Entry{}, err
 		}
-		r := &run{Engine: e, config: config, survey: s, onChange: options.OnChange}
+		r := e.newRun(config, s, tasks)
+		r.onChange = options.OnChange
 		return r.execute(ctx, header, tasks)
 	})
 }

@@ -48,19 +48,26 @@ func (r *run) takeOver(ctx context.Context, t task) (reading providers.Reading, 
 }
 
 func (r *run) resize(ctx context.Context, t task, reading providers.Reading) error {
-	var failures []error
-	for _, instance := range instancesOf(reading) {
-		limit, request := t.limitFor(instance), t.requestFor(instance, r.survey.adopted[t.Worker])
-		if limit == instance.Limit && request == instance.Request || r.neverCut && limit.Below(instance.Limit) {
-			continue
+	cuts := func(instance record.Instance) bool { return t.limitFor(instance).Below(instance.Limit) }
+	// The replicas that are cut go first, since they make room for the others.
+	for _, cutting := range []bool{true, false} {
+		var failures []error
+		for _, instance := range instancesOf(reading) {
+			limit, request := t.limitFor(instance), t.requestFor(instance, r.survey.adopted[t.Worker])
+			if cuts(instance) != cutting || limit == instance.Limit && request == instance.Request || t.spares(instance) {
+				continue
+			}
+			err := r.step(ctx, t.ID, destination(t.Change), instance, limit, request)
+			if isStateError(err) {
+				return err
+			}
+			failures = append(failures, err)
 		}
-		err := r.step(ctx, t.ID, destination(t.Change), instance, limit, request)
-		if isStateError(err) {
+		if err := errors.Join(failures...); err != nil {
 			return err
 		}
-		failures = append(failures, err)
 	}
-	return errors.Join(failures...)
+	return nil
 }
 
 // release gives each adopted instance its first limit back, and only then
@@ -129,10 +136,14 @@ func (r *run) step(ctx context.Context, changeID int64, at location, instance re
 }
 
 func (r *runtimes) setAndReadBack(ctx context.Context, at location, instance record.Instance, limit record.Limit, request record.Request) error {
-	if err := r.setLimit(ctx, at.endpoint, instance, limit, request); err != nil {
-		return err
+	err := r.setLimit(ctx, at.endpoint, instance, limit, request)
+	if err == nil {
+		return r.confirm(ctx, at, instance, limit)
 	}
-	return r.confirm(ctx, at, instance, limit)
+	if !holds(instance.Limit, limit) && r.confirm(ctx, at, instance, limit) == nil {
+		return nil // only the reply was lost
+	}
+	return err
 }
 
 // confirm fails unless the runtime shows the instance with the limit.

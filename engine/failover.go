@@ -21,7 +21,8 @@ func (e *Engine) dateOutages(ctx context.Context, config *lang.Config, hosts map
 	}
 	outages, err := e.store.Outages(ctx)
 	for _, outage := range outages {
-		watched := e.clock.Now().Sub(outage.Seen) <= 2*config.Quotas.Interval+time.Minute
+		unseen := e.clock.Now().Sub(outage.Seen) // negative once the clock has been set back
+		watched := unseen >= -clockSkew && unseen <= 2*config.Quotas.Interval+time.Minute
 		if host := hosts[outage.Node]; host.Problem != "" && watched && host.UnreachableSince.IsZero() {
 			host.UnreachableSince = outage.Since
 			hosts[outage.Node] = host
@@ -102,7 +103,7 @@ func (w *watcher) keepStandby(ctx context.Context, s survey, worker lang.Worker)
 		return node.Drain || s.hosts[at.node].Problem != "" || s.hosts[at.node].Platform != s.hosts[from.node].Platform
 	})
 	if len(others) == 0 {
-		return errors.New("no other node that it could run on answers")
+		return errors.New("no other node that it could run on answers and is not drained")
 	}
 	move := moveOf(worker, s.readings[worker.ID].Instances[0].Instance)
 	if _, err := w.runtimes.standby(ctx, others[0], move); !errors.Is(err, providers.ErrNotFound) {

@@ -35,16 +35,17 @@ func (w *watcher) relieve(ctx context.Context, alarms []alarm, now readings) err
 	if err != nil {
 		return err
 	}
-	s := survey{found: found{workers: w.sampler.workers, readings: now}, hosts: w.guard.hosts}
-	if s.adopted, err = w.ledger(ctx); err != nil {
+	s, err := w.recorded(ctx)
+	if err != nil {
 		return err
 	}
+	s.found, s.hosts = found{workers: w.sampler.workers, readings: now}, w.guard.hosts
 	alarms = slices.DeleteFunc(alarms, func(a alarm) bool {
 		_, adopted := s.adopted[a.worker]
 		return !adopted || pauses.Covers(a.worker)
 	})
-	r := &run{Engine: w.Engine, survey: s, neverCut: true}
-	entry, err := r.executeUrgently(ctx, record.ByGuard, s.guardRaises(w.config, alarms))
+	raises := onlyRaises(s.guardRaises(w.config, alarms)) // which have been fitted to their nodes
+	entry, err := w.newRun(nil, s, raises).executeUrgently(ctx, record.ByGuard, raises)
 	for _, change := range entry.Changes {
 		if id := change.ID(); change.Outcome == record.Done {
 			w.sampler.tracks[id].raised(change.After)
@@ -67,14 +68,14 @@ func (s survey) guardRaises(config *lang.Config, alarms []alarm) []task {
 		return cmp.Or(cmp.Compare(priority(b.worker), priority(a.worker)), a.worker.Compare(b.worker))
 	})
 	var tasks []task
-	given := map[string]lang.Millicores{}
+	vacancies, given := s.vacancies(config), map[string]lang.Millicores{}
 	for _, a := range alarms {
 		id := a.worker
 		worker, _ := config.Worker(id)
 		from := limitOf(s.readings[id])
 		replicas := lang.Millicores(len(s.readings[id].Instances))
 		node := s.workers[id].node
-		spare := s.spareCPU(config, node) - given[node]
+		spare := vacancies[node].spare() - given[node]
 		to := record.Limit(s.guardLimit(config, worker, lang.Millicores(from), spare/replicas, a.factor))
 		if worker.CPU > 0 || from == record.NoLimit || to <= from {
 			continue
@@ -97,5 +98,6 @@ func (s survey) guardLimit(config *lang.Config, worker lang.Worker, limit, spare
 		}
 	}
 	step := config.Quotas.Step
-	return min(roundUp(lang.Millicores(float64(limit)*factor), step), roundDown(ceiling, step))
+	raised := min(lang.Millicores(float64(limit)*factor).RoundUp(step), ceiling.RoundDown(step))
+	return max(raised, worker.MinCPU) // someone may have left it with less
 }

@@ -106,9 +106,9 @@ func (e *Engine) forgetEnded(ctx context.Context, l ledger, id lang.WorkerID, re
 
 // enrolRedeployed brings the adoptions up to date with a survey.
 func (e *Engine) enrolRedeployed(ctx context.Context, s survey) error {
-	for id, adoption := range s.adopted {
+	for _, id := range sortedIDs(s.adopted) {
 		at, surveyed := s.workers[id]
-		if reading := s.readings[id]; surveyed && reading.Err == nil && !retargeted(adoption, at, reading) {
+		if reading := s.readings[id]; surveyed && reading.Err == nil && !retargeted(s.adopted[id], at, reading) {
 			if err := e.enrol(ctx, s.adopted, id, at, reading); err != nil {
 				return err
 			}

@@ -38,9 +38,8 @@ func (r *run) move(ctx context.Context, t task) (record.Change, error) {
 		d.failure = d.advance(ctx, d.route.arrival())
 	}
 	var err error
-	if d.change.Result, err = d.conclude(ctx, d.failure); d.change.Outcome == record.Done {
-		r.survey.workers[t.Worker] = destination(t.Change)
-	}
+	d.change.Result, err = d.conclude(ctx, d.failure)
+	r.room.note(t, d.change.Outcome)
 	return d.change, err
 }
 
@@ -59,7 +58,7 @@ func (r *run) park(ctx context.Context, t task) {
 
 func (r *run) depart(ctx context.Context, t task) departed {
 	t.route.ID, t.route.Target = rand.Text(), t.Target
-	m := r.newMove(cmp.Or(r.config, r.hooksFrom), r.survey.adopted, t.Change, t.route)
+	m := r.newMove(r.config, r.survey.adopted, t.Change, t.route)
 	if err := r.fetchBlueprint(context.WithoutCancel(ctx), t, m); err != nil {
 		return departed{m, err}
 	}

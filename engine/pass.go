@@ -15,6 +15,12 @@ import (
 // if the state has the newest observations.
 func (w *watcher) pass(ctx context.Context, pass Pass, mayCut bool) {
 	pass.Time, pass.Config = w.clock.Now(), w.config
+	if pass.Number > 0 {
+		w.latest = make(map[string]record.Observation, len(pass.Observations))
+		for _, o := range pass.Observations {
+			w.latest[o.Topology] = o
+		}
+	}
 	w.problems.add(theState, w.converge(ctx, &pass, mayCut))
 	if outlasted := w.clock.Now().Sub(w.sampler.start) >= w.config.Quotas.Interval; w.restart || outlasted {
 		w.problems.merge(w.sampler.begin(ctx)...)
@@ -38,20 +44,24 @@ func (w *watcher) converge(ctx context.Context, pass *Pass, mayCut bool) error {
 			return err
 		}
 		defer unlock()
-		w.recover(ctx)
+		mayCut = w.recover(ctx) && mayCut
 	}
 	s, err := w.survey(ctx, w.config, false)
 	if err != nil {
 		return err
 	}
 	w.problems.merge(s.problems()...)
+	for _, id := range sortedIDs(s.workers) {
+		worker, _ := w.config.Worker(id)
+		w.problems.add(id, s.checkAttainable(w.config, worker))
+	}
 	w.problems.add(theState, w.noteOutages(ctx, s))
 	w.sampler.search = s.search
 	pauses, err := w.store.Pauses(ctx, w.clock.Now())
 	if err != nil {
 		return err
 	}
-	snapshot, err := w.snapshot(ctx, w.config, s)
+	snapshot, err := w.presentSnapshot(ctx, s)
 	if err != nil {
 		return err
 	}
@@ -82,17 +92,17 @@ func (w *watcher) converge(ctx context.Context, pass *Pass, mayCut bool) error {
 }
 
 func (w *watcher) carryOut(ctx context.Context, s survey, planned []task, number int, mayCut bool) error {
+	r := w.newRun(w.config, s, planned)
 	if !mayCut {
 		planned = onlyRaises(planned)
 	}
 	s.blockUnreadable(planned)
+
 	// What cannot even be tried is a problem to report, not an apply to journal.
 	var tasks []task
-	r := &run{Engine: w.Engine, config: w.config, survey: s, neverCut: !mayCut}
-	for _, t := range planned {
+	for _, t := range w.withoutBlindCuts(planned) {
 		if obstacle := cmp.Or(t.blocked, s.checkEnforceable(t)); obstacle != nil {
 			w.problems.add(t.Worker, obstacle)
-			r.noteUnmade(t)
 			if t.moves() { // the others may have counted on it
 				return nil
 			}
@@ -106,6 +116,23 @@ func (w *watcher) carryOut(ctx context.Context, s survey, planned []task, number
 	w.retries.note(number, entry)
 	w.announce(entry)
 	return err
+}
+
+// withoutBlindCuts leaves out the cuts in topologies whose latency the last interval
+// does not show, and which a plan may have taken from an earlier one.
+func (w *watcher) withoutBlindCuts(planned []task) (tasks []task) {
+	for _, t := range planned {
+		latest := w.latest[t.Worker.Topology]
+		seen := w.latest == nil || latest.Latency.Known || latest.Rate == record.Some[lang.Rate](0)
+		configured := slices.Contains([]plan.Cause{plan.Pinned, plan.Bounded, plan.Declared}, plan.Cause(t.ReasonCode))
+		if !seen && !configured && !t.moves() && t.Kind != record.Release {
+			if t.neverCut = true; !t.raises() && (t.Kind == record.Resize || t.cuts()) {
+				continue
+			}
+		}
+		tasks = append(tasks, t)
+	}
+	return tasks
 }
 
 // awaitApplyLock waits for as long as another apply runs.
@@ -123,15 +150,18 @@ func (w *watcher) awaitApplyLock(ctx context.Context) (unlock func(), err error)
 	return unlock, err
 }
 
-func (w *watcher) recover(ctx context.Context) {
-	entries, err := w.closeAbandoned(ctx, w.config)
-	w.problems.add(theState, err)
+// recover reports whether the state could take all that it did. If not, a move
+// may still be open, and no other must begin.
+func (w *watcher) recover(ctx context.Context) (ok bool) {
+	entries, unclosed := w.closeAbandoned(ctx, w.config)
+	w.problems.add(theState, unclosed)
 	for _, entry := range entries {
 		w.log.Warn("closed an apply that was cut off", "apply", entry.ID, "changes", len(entry.Changes), "not_made", len(entry.undone()))
 	}
 	waiting, err := w.tieLooseEnds(ctx, w.config)
 	w.problems.merge(waiting...)
 	w.problems.add(theState, err)
+	return unclosed == nil && err == nil
 }
 
 // maxRetryGap is the most passes from one try of a failing change to the next.

@@ -65,7 +65,7 @@ func (s survey) warnings(p plan.Plan, caveats map[lang.WorkerID]string, abandone
 	for _, apply := range abandoned {
 		warnings = append(warnings, fmt.Sprintf("Apply %d was cut off before it ended. This plan starts from the limits that it left.", apply.ID))
 		for _, change := range apply.Changes {
-			if change.Kind == record.Move && change.IsOpen() && hasSteps(change) {
+			if isMidMove(change) {
 				warnings = append(warnings, fmt.Sprintf(`%s is in the middle of a move, and may be stopped. "vrb apply" first finishes or undoes that.`, change.Worker))
 			}
 		}

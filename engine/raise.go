@@ -1,17 +1,18 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// held lists the workers that watch must leave alone: the paused, and those on
-// nodes with no runtime.
+// held lists the workers that watch must leave alone: the paused, those on nodes
+// with no runtime, and those for whose sake the planner would refuse to plan any.
 func (s survey) held(config *lang.Config, pauses record.Pauses) lang.Addresses {
 	var held lang.Addresses
 	for _, id := range sortedIDs(s.workers) {
@@ -21,12 +22,28 @@ func (s survey) held(config *lang.Config, pauses record.Pauses) lang.Addresses {
 	}
 	for _, topology := range config.Topologies {
 		for _, worker := range topology.Workers {
-			if _, connected := s.workers[worker.ID]; !connected {
+			if _, connected := s.workers[worker.ID]; !connected || s.checkAttainable(config, worker) != nil {
 				held = append(held, lang.Address(worker.ID))
 			}
 		}
 	}
 	return held
+}
+
+// checkAttainable fails if a worker is to have a limit that its kernel rules out.
+func (s survey) checkAttainable(config *lang.Config, worker lang.Worker) error {
+	live, step := record.LiveWorker{Instances: instancesOf(s.readings[worker.ID])}, config.Quotas.Step
+	least, most := cmp.Or(worker.CPU, worker.MinCPU.RoundUp(step)), cmp.Or(worker.CPU, worker.MaxCPU.RoundDown(step))
+	switch allowed := live.Allowed(); {
+	case worker.CPU > 0 && live.Limit() == record.Limit(worker.CPU):
+		return nil
+	case allowed.Most > 0 && least > allowed.Most:
+		return fmt.Errorf("held, because it is to have at least %s, and is inside %s, which has only %s", least, allowed.CappedBy, allowed.Most)
+	case most > 0 && most < allowed.Least:
+		return fmt.Errorf("held, because it is to have at most %s, and with its CFS period the kernel allows no less than %s", most, allowed.Least)
+	default:
+		return nil
+	}
 }
 
 // raiseToPeak raises adopted workers to what the default horizon plans. Its
@@ -56,8 +73,8 @@ func (e *Engine) raiseToPeak(ctx context.Context, config *lang.Config, targets l
 	if err != nil {
 		return Entry{}, err
 	}
-	r := &run{Engine: e, survey: s, neverCut: true}
-	entry, err := r.executeUrgently(ctx, record.ByStop, onlyRaises(s.tasksFor(config, p, held)))
+	planned := s.tasksFor(config, p, held)
+	entry, err := e.newRun(config, s, planned).executeUrgently(ctx, record.ByStop, onlyRaises(planned))
 	if problems := s.unreachable(targets, held); err == nil && len(problems) > 0 {
 		err = problems.explain("the limits on some nodes could not be raised:")
 	}
@@ -84,11 +101,8 @@ func (r *run) executeUrgently(ctx context.Context, origin record.Origin, tasks [
 		return entry, err
 	}
 	apply := record.Apply{Origin: origin, Started: r.clock.Now()}
-	for _, t := range tasks {
-		r.noteUnmade(t)
-	}
-	for _, t := range onlyRaises(slices.Clone(tasks)) {
-		if t.blocked == nil && r.checkRoom(ctx, t) == nil {
+	for _, t := range onlyRaises(tasks) {
+		if t.blocked == nil && r.room.reserve(t) == nil {
 			t.Result = r.result(r.raiseUnjournalled(ctx, t))
 			apply.Changes = append(apply.Changes, t.Change)
 		}

@@ -10,6 +10,26 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
+// Recover finishes or undoes the moves whose process died, if there are any, and
+// returns the applies that it closed. [Engine.Apply] does so too, but a plan from
+// before then finds the worker stopped, or running twice, and holds it.
+func (e *Engine) Recover(ctx context.Context, config *lang.Config) ([]Entry, error) {
+	abandoned, err := e.abandoned(ctx)
+	if err != nil || !slices.ContainsFunc(abandoned, func(a record.Apply) bool { return slices.ContainsFunc(a.Changes, isMidMove) }) {
+		return nil, err
+	}
+	unlock, err := e.lockApply(ctx, string(record.ByApply))
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	return e.closeAbandoned(ctx, config)
+}
+
+func isMidMove(change record.Change) bool {
+	return change.Kind == record.Move && change.IsOpen() && hasSteps(change)
+}
+
 // closeAbandoned closes the applies whose process died, by what the runtimes
 // show. It finishes or undoes their moves, but sets no limit: what was wanted
 // then may be wrong now, and the next plan starts from the live values. The

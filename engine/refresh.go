@@ -33,40 +33,49 @@ type survey struct {
 	search    search
 	adopted   ledger
 	looseEnds looseEnds
+	strays    []stray
 	hosts     map[string]record.Host
+}
+
+// recorded gives the part of a survey that comes from the state.
+func (e *Engine) recorded(ctx context.Context) (s survey, err error) {
+	if s.adopted, err = e.ledger(ctx); err != nil {
+		return s, err
+	}
+	if s.looseEnds, err = e.looseEnds(ctx); err != nil {
+		return s, err
+	}
+	open, err := e.store.OpenApplies(ctx)
+	s.strays = straysOf(s.looseEnds, open)
+	return s, err
 }
 
 // survey reads the configuration's workers and the adopted ones. A worker that
 // is both is read where the configuration has it, unless it is to be released.
 func (e *Engine) survey(ctx context.Context, config *lang.Config, releasing bool) (survey, error) {
-	adopted, err := e.ledger(ctx)
+	s, err := e.recorded(ctx)
 	if err != nil {
-		return survey{}, err
+		return s, err
 	}
-	ends, err := e.looseEnds(ctx)
-	if err != nil {
-		return survey{}, err
-	}
-	search, configured := searchFor(config, adopted, ends), workersOf(config)
-	for id, adoption := range adopted {
+	search, configured := searchFor(config, s.adopted, s.looseEnds), workersOf(config)
+	for id, adoption := range s.adopted {
 		if _, stays := configured[id]; releasing || !stays {
 			search.onlyAt(id, adoptedAt(adoption))
 		}
 	}
-	s := e.surveyOf(ctx, adopted, search, endpointsOf(config))
-	s.looseEnds = ends
+	s = e.complete(ctx, s, search, endpointsOf(config))
 	return s, cmp.Or(ctx.Err(), e.dateOutages(ctx, config, s.hosts))
 }
 
-// surveyOf reads the workers, their nodes, and the further nodes given.
-func (e *Engine) surveyOf(ctx context.Context, adopted ledger, search search, nodes map[string]endpoint) survey {
+// complete reads the workers, their nodes, and the further nodes given.
+func (e *Engine) complete(ctx context.Context, s survey, search search, nodes map[string]endpoint) survey {
 	for _, id := range sortedIDs(search) {
 		home := search[id].home
 		if _, listed := nodes[home.node]; !listed && home.node != "" {
 			nodes[home.node] = home
 		}
 	}
-	s := survey{adopted: adopted, search: search}
+	s.search = search
 	var hosts sync.WaitGroup
 	hosts.Go(func() { s.hosts = e.runtimes.hosts(ctx, nodes) })
 	s.found = e.runtimes.find(ctx, search, limitsOnly)

@@ -46,7 +46,8 @@ func (e *Engine) Rollback(ctx context.Context, config *lang.Config, id int64, ho
 			return Entry{}, fmt.Errorf("pause: %w", err)
 		}
 		result.Paused = pausesOf(pauses)
-		r := &run{Engine: e, survey: s, hooksFrom: config, onChange: hooks.OnChange}
+		r := e.newRun(nil, s, tasks) // what the workers had is theirs, whatever their nodes have room for now
+		r.config, r.onChange = config, hooks.OnChange
 		return r.execute(ctx, record.Apply{Origin: record.ByRollback, Undoes: original.ID}, tasks)
 	})
 	return result, err
@@ -84,9 +85,9 @@ func (e *Engine) applyToUndo(ctx context.Context, id int64) (record.Apply, error
 
 // undo works out the tasks that reverse an apply from the live limits.
 func (e *Engine) undo(ctx context.Context, original record.Apply) (survey, []task, error) {
-	adopted, err := e.ledger(ctx)
+	s, err := e.recorded(ctx)
 	if err != nil {
-		return survey{}, nil, err
+		return s, nil, err
 	}
 	search, nodes := search{}, map[string]endpoint{}
 	for _, change := range original.Changes {
@@ -94,17 +95,14 @@ func (e *Engine) undo(ctx context.Context, original record.Apply) (survey, []tas
 			search.onlyAt(change.Worker, destination(change))
 		}
 		// The adoption has the newer way to reach the same target.
-		if adoption := adopted[change.Worker]; altered(change) && adoption.Target == change.Target {
+		if adoption := s.adopted[change.Worker]; altered(change) && adoption.Target == change.Target {
 			search.onlyAt(change.Worker, adoptedAt(adoption))
 		}
 		if altered(change) && change.Kind == record.Move {
 			nodes[change.From.Node] = origin(change).endpoint
 		}
 	}
-	s := e.surveyOf(ctx, adopted, search, nodes)
-	if s.looseEnds, err = e.looseEnds(ctx); err != nil {
-		return s, nil, err
-	}
+	s = e.complete(ctx, s, search, nodes)
 	var tasks []task
 	for _, change := range original.Changes {
 		if t, needed := s.reverse(change, original.ID); needed {

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,42 +24,40 @@ type room struct {
 	left          map[string]claim
 	before, after map[lang.WorkerID]claim
 	vacated       map[lang.WorkerID]bool
+	lenient       bool // it refuses no raise
 }
 
-// newRoom allows a node at least what the tasks leave on it, so that a plan
-// which cannot avoid an overload is still carried out. With no configuration,
-// that is all it allows.
+// newRoom allows a node at least what a plan's tasks leave on it, so that a plan
+// which cannot avoid an overload is still carried out, but less what the plan has
+// not counted. With no configuration, the tasks are all that it goes by.
 func (s survey) newRoom(config *lang.Config, tasks []task) room {
-	r := room{map[string]claim{}, map[lang.WorkerID]claim{}, map[lang.WorkerID]claim{}, map[lang.WorkerID]bool{}}
-	if !slices.ContainsFunc(tasks, task.moves) {
-		return r
+	r := room{map[string]claim{}, map[lang.WorkerID]claim{}, map[lang.WorkerID]claim{}, map[lang.WorkerID]bool{}, config == nil}
+	if config == nil {
+		config = &lang.Config{}
 	}
 	for _, t := range tasks {
-		if t.Kind != record.Release {
-			before, after := s.claimOf(config, t.Worker, t.From.Limit), s.claimOf(config, t.Worker, t.To.Limit)
-			r.before[t.Worker], r.after[t.Worker] = before, after
-			r.left[t.From.Node] = r.left[t.From.Node].minus(before)
-			r.left[t.To.Node] = r.left[t.To.Node].plus(after)
+		if t.Kind == record.Release {
+			continue
 		}
+		worker, _ := config.Worker(t.Worker)
+		instances, memory := instancesOf(s.readings[t.Worker]), memoryOf(config, t.Worker)
+		if len(instances) == 0 {
+			instances = []record.Instance{{Limit: t.From.Limit}}
+		}
+		replicas := lang.Millicores(len(instances))
+		r.left[t.From.Node] = r.left[t.From.Node].minus(claim{t.From.Limit.Or(worker.MinCPU) * replicas, memory})
+		r.left[t.To.Node] = r.left[t.To.Node].plus(claim{t.To.Limit.Or(worker.MinCPU) * replicas, memory})
+		r.before[t.Worker], r.after[t.Worker] = claim{sumOf(instances, worker), memory}, claim{sumOf(t.resized(instances), worker), memory}
 	}
+	vacancies := s.vacancies(config)
 	for node, gain := range r.left {
-		var spare claim
-		if config != nil {
-			spare = claim{s.spareCPU(config, node), s.spareMemory(config, node)}
+		var memory lang.Bytes
+		if !r.lenient {
+			memory = s.spareMemory(config, node)
 		}
-		r.left[node] = claim{max(gain.cpu, spare.cpu), max(gain.memory, spare.memory)}
+		r.left[node] = claim{max(gain.cpu, vacancies[node].planned) - vacancies[node].unplanned, max(gain.memory, memory)}
 	}
 	return r
-}
-
-func (s survey) claimOf(config *lang.Config, id lang.WorkerID, limit record.Limit) claim {
-	var worker lang.Worker
-	var memory lang.Bytes
-	if config != nil {
-		worker, _ = config.Worker(id)
-		memory = memoryOf(config, id)
-	}
-	return claim{limit.Or(worker.MinCPU) * lang.Millicores(max(len(s.readings[id].Instances), 1)), memory}
 }
 
 func memoryOf(config *lang.Config, id lang.WorkerID) (memory lang.Bytes) {
@@ -103,21 +102,63 @@ func (r room) check(t task) error {
 	return nil
 }
 
+// growth is what a resize adds to its node.
+func (r room) growth(t task) lang.Millicores { return r.after[t.Worker].cpu - r.before[t.Worker].cpu }
+
+// frees reports whether a resize is a cut, or levels its replicas downwards.
+func (r room) frees(t task) bool { return t.cuts() || r.growth(t) < 0 }
+
+// reserve takes the room for a resize before it is tried, since one that fails may
+// yet have taken effect.
+func (r room) reserve(t task) error {
+	growth := max(r.growth(t), 0)
+	if growth > max(r.left[t.To.Node].cpu, 0) && !t.cuts() && !r.lenient {
+		return fmt.Errorf("node %q has no room for this raise, because a cut on it was not made, or a worker did not leave it", t.To.Node)
+	}
+	r.left[t.To.Node] = r.left[t.To.Node].minus(claim{cpu: growth})
+	return nil
+}
+
+// noteCut gives back the room that a resize has freed.
+func (r room) noteCut(t task) {
+	r.left[t.To.Node] = r.left[t.To.Node].minus(claim{cpu: min(r.growth(t), 0)})
+}
+
 func (r room) vacate(t task) {
 	if !r.vacated[t.Worker] {
 		r.left[t.From.Node], r.vacated[t.Worker] = r.left[t.From.Node].plus(r.before[t.Worker]), true
 	}
 }
 
-// note accounts for a task that has ended, made or not.
-func (r room) note(t task, made bool) {
-	switch {
-	case made:
+// note accounts for a move that has ended. One that has failed may have left a copy on both nodes.
+func (r room) note(t task, outcome record.Outcome) {
+	if outcome == record.Done {
 		r.vacate(t)
-		r.left[t.To.Node] = r.left[t.To.Node].minus(r.after[t.Worker])
-	case r.vacated[t.Worker]:
+	} else if r.vacated[t.Worker] {
 		r.left[t.From.Node] = r.left[t.From.Node].minus(r.before[t.Worker])
 	}
+	if outcome == record.Done || outcome == record.Failed {
+		r.left[t.To.Node] = r.left[t.To.Node].minus(r.after[t.Worker])
+	}
+}
+
+// order puts cuts before moves before raises, so that no node is overfull on the way.
+// Releases go last, when a renamed worker has taken its containers over.
+func (r room) order(tasks []task) {
+	turn := func(t task) int {
+		switch {
+		case t.Kind == record.Release:
+			return 3
+		case t.moves():
+			return 1
+		case r.frees(t):
+			return 0
+		default:
+			return 2
+		}
+	}
+	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(turn(a), turn(b)) })
+	r.orderMoves(tasks)
 }
 
 // orderMoves reorders the moves among sorted tasks so that each finds room.
@@ -129,7 +170,7 @@ func (r room) orderMoves(tasks []task) {
 	}
 	r = r.clone()
 	for _, t := range tasks[:first] {
-		r.note(t, true)
+		r.note(t, record.Done)
 	}
 	waiting := slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return !t.moves() })
 	for turn := first; len(waiting) > 0; turn++ {
@@ -145,7 +186,7 @@ func (r room) orderMoves(tasks []task) {
 		next := max(slices.IndexFunc(waiting, r.fits), 0)
 		tasks[turn] = waiting[next]
 		tasks[turn].parkFirst = parked
-		r.note(waiting[next], true)
+		r.note(waiting[next], record.Done)
 		waiting = slices.Delete(waiting, next, next+1)
 	}
 }

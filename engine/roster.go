@@ -138,12 +138,8 @@ const systemdStep = 10
 
 // holds reports whether a live limit is the wanted one, or its rounding by systemd.
 func holds(live, wanted record.Limit) bool {
-	return live == wanted || live == record.Limit(roundUp(lang.Millicores(wanted), systemdStep))
+	return live == wanted || live == record.Limit(lang.Millicores(wanted).RoundUp(systemdStep))
 }
-
-func roundUp(m, step lang.Millicores) lang.Millicores { return (m + step - 1) / step * step }
-
-func roundDown(m, step lang.Millicores) lang.Millicores { return m / step * step }
 
 func sortedIDs[M ~map[lang.WorkerID]V, V any](workers M) []lang.WorkerID {
 	return slices.SortedFunc(maps.Keys(workers), lang.WorkerID.Compare)

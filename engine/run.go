@@ -15,12 +15,9 @@ import (
 // run is one apply under way. Its caller holds the apply lock.
 type run struct {
 	*Engine
-	config    *lang.Config // nil where nodes' capacity is not to be checked
-	hooksFrom *lang.Config // where config is nil, for the hooks of moves alone
-	survey    survey
-	onChange  func(ChangeEntry)
-	// neverCut spares a replica that already has more than its worker is raised to.
-	neverCut bool
+	config   *lang.Config // for the hooks of moves; may be nil
+	survey   survey
+	onChange func(ChangeEntry)
 
 	// floor is held by whichever of the tasks that run abreast is not waiting
 	// for its runtime. It is nil while they run one at a time.
@@ -28,8 +25,12 @@ type run struct {
 
 	room    room
 	parked  map[lang.WorkerID]departed // stopped ahead of their turn
-	uncut   []string                   // nodes on which a cut or a departure was not made
 	touched bool                       // a runtime has been asked to change something
+}
+
+// newRun is told of every task of the plan, even of those that it is not to be given.
+func (e *Engine) newRun(config *lang.Config, s survey, planned []task) *run {
+	return &run{Engine: e, config: config, survey: s, room: s.newRoom(config, planned), parked: map[lang.WorkerID]departed{}}
 }
 
 // stateError is a failure to write the state, which ends a run: no step may be
@@ -53,9 +54,7 @@ func (r *run) execute(ctx context.Context, apply record.Apply, tasks []task) (En
 	if len(tasks) == 0 {
 		return entryOf(apply, record.Done), nil
 	}
-	sortTasks(tasks)
-	r.room, r.parked = r.survey.newRoom(r.config, tasks), map[lang.WorkerID]departed{}
-	r.room.orderMoves(tasks)
+	r.room.order(tasks)
 	apply.Started = r.clock.Now()
 	for _, t := range tasks {
 		apply.Changes = append(apply.Changes, t.Change)
@@ -125,21 +124,24 @@ func (r *run) carryOut(ctx context.Context, t task) (change record.Change, err e
 	if err != nil {
 		return change, err
 	}
-	if r.room.note(t, change.Outcome == record.Done); change.Outcome != record.Done {
-		r.noteUnmade(t)
-	}
 	return change, writing(r.store.EndChange(ctx, t.ID, change.Result))
 }
 
 func (r *run) setLimits(ctx context.Context, t task) (record.Result, error) {
-	if obstacle := cmp.Or(t.blocked, r.checkRoom(ctx, t)); obstacle != nil {
-		return r.skipped(obstacle), nil
+	if t.blocked != nil {
+		return r.skipped(t.blocked), nil
+	}
+	if err := r.room.reserve(t); err != nil {
+		return r.skipped(err), nil
 	}
 	note, err := r.change(ctx, t)
 	result := r.result(err)
 	if isStateError(err) {
 		result.Outcome = record.Interrupted
 		return result, err
+	}
+	if err == nil {
+		r.room.noteCut(t)
 	}
 	result.Error = cmp.Or(result.Error, note)
 	return result, nil
@@ -156,46 +158,4 @@ func (e *Engine) result(err error) record.Result {
 		return record.Result{Outcome: record.Failed, Ended: e.clock.Now(), Error: oneLine(err)}
 	}
 	return record.Result{Outcome: record.Done, Ended: e.clock.Now()}
-}
-
-func (r *run) noteUnmade(t task) {
-	if (t.cuts() || t.moves()) && !slices.Contains(r.uncut, t.From.Node) {
-		r.uncut = append(r.uncut, t.From.Node)
-	}
-}
-
-// checkRoom stops a raise that needed the CPU which a failed cut or move was to free.
-func (r *run) checkRoom(ctx context.Context, t task) error {
-	node := t.To.Node
-	if r.config == nil || !slices.Contains(r.uncut, node) || !t.raises() || t.Kind == record.Release {
-		return nil
-	}
-	now := r.survey
-	now.readings = r.runtimes.readAll(ctx, slices.DeleteFunc(now.workers.batches(), func(b batch) bool { return b.at.node != node }), limitsOnly)
-	replicas := lang.Millicores(len(now.readings[t.Worker].Instances))
-	if lang.Millicores(t.To.Limit-t.From.Limit)*replicas > now.spareCPU(r.config, node) {
-		return fmt.Errorf("node %q has no room for this raise, because a cut on it was not made, or a worker did not leave it", node)
-	}
-	return nil
-}
-
-// spareCPU is what is left of a node when its workers have their limits.
-func (s survey) spareCPU(config *lang.Config, name string) lang.Millicores {
-	node, _ := config.Node(name)
-	spare := node.Allocatable(s.hosts[name].CPU)
-	for _, topology := range config.Topologies {
-		for _, worker := range topology.Workers {
-			if cmp.Or(s.workers[worker.ID].node, worker.Node) != name {
-				continue
-			}
-			reading := s.readings[worker.ID]
-			if reading.Err != nil { // it may come back as it was left
-				spare -= s.adopted[worker.ID].Limit.Or(worker.MinCPU)
-			}
-			for _, instance := range reading.Instances {
-				spare -= instance.Limit.Or(worker.MinCPU)
-			}
-		}
-	}
-	return spare
 }

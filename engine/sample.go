@@ -15,6 +15,7 @@ var errRestarted = errors.New("it restarted or its replicas changed, so its CPU 
 // track follows one worker through one interval.
 type track struct {
 	first providers.Reading
+	since time.Time // when its instances were first seen as they are in first
 	// expected has the limits that the worker should have now: those at the
 	// start, or those after the guard's last raise.
 	expected    []record.Instance
@@ -22,8 +23,22 @@ type track struct {
 	guardRaises int
 }
 
-func newTrack(first providers.Reading) *track {
-	return &track{first: first, expected: instancesOf(first)}
+// newTrack carries on from the track of the interval before, which may be nil.
+func newTrack(first providers.Reading, now time.Time, before *track) *track {
+	t := &track{first: first, since: now, expected: instancesOf(first)}
+	if before != nil && slices.EqualFunc(before.first.Instances, first.Instances, continues) {
+		t.since = before.since
+	}
+	return t
+}
+
+// startOf is when an instance started. Where its node's clock is so far ahead
+// that this is yet to come, it is when the instance was first seen.
+func (t *track) startOf(instance record.Instance, now time.Time) time.Time {
+	if seen, known := findInstance(t.expected, instance.ID); known && seen.Started.Equal(instance.Started) && seen.Started.After(now) {
+		return t.since
+	}
+	return instance.Started
 }
 
 // see notes any limit that is not the expected one.
@@ -53,7 +68,7 @@ func (t *track) sample(worker lang.Worker, start time.Time, last providers.Readi
 		return sample, last.Err
 	}
 	sample.Replicas = record.Some(len(last.Instances))
-	sample.WarmingUp = warmingUp(last, start, worker.WarmUp)
+	sample.WarmingUp = t.warmingUp(last, start, worker.WarmUp)
 	if len(t.first.Instances) == 0 {
 		return sample, nil // why was reported when the interval began
 	}
@@ -69,9 +84,9 @@ func (t *track) sample(worker lang.Worker, start time.Time, last providers.Readi
 	return sample, nil
 }
 
-func warmingUp(reading providers.Reading, at time.Time, warmUp time.Duration) bool {
+func (t *track) warmingUp(reading providers.Reading, at time.Time, warmUp time.Duration) bool {
 	return warmUp > 0 && slices.ContainsFunc(reading.Instances, func(instance providers.InstanceReading) bool {
-		return at.Before(instance.Started.Add(warmUp))
+		return at.Before(t.startOf(instance.Instance, at).Add(warmUp))
 	})
 }
 

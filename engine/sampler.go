@@ -67,9 +67,10 @@ func (s *sampler) begin(ctx context.Context) []Problem {
 
 func (s *sampler) beginAt(first measurement) {
 	s.start, s.workers, s.batches = first.at, first.workers, first.workers.batches()
+	before := s.tracks
 	s.tracks = make(map[lang.WorkerID]*track, len(first.readings))
 	for id, reading := range first.readings {
-		s.tracks[id] = newTrack(reading)
+		s.tracks[id] = newTrack(reading, first.at, before[id])
 	}
 }
 

@@ -51,12 +51,8 @@ func searchFor(config *lang.Config, adopted ledger, ends looseEnds) search {
 }
 
 func (e *Engine) search(ctx context.Context, config *lang.Config) (search, error) {
-	adopted, err := e.ledger(ctx)
-	if err != nil {
-		return nil, err
-	}
-	ends, err := e.looseEnds(ctx)
-	return searchFor(config, adopted, ends), err
+	s, err := e.recorded(ctx)
+	return searchFor(config, s.adopted, s.looseEnds), err
 }
 
 func candidatesOf(worker lang.Worker) []string {

@@ -175,7 +175,7 @@ func (e *Engine) topologyStatus(ctx context.Context, topology lang.Topology, new
 	if newest.End.IsZero() {
 		return status, nil
 	}
-	if newest.Percentile.Or(slo.Percentile) == slo.Percentile {
+	if newest.IsAt(slo.Percentile) {
 		status.Observed, status.ObservedAtLeast = newest.Latency, newest.AtLeast
 	}
 	last, err := e.store.Tally(ctx, topology.Name, slo, state.Span{From: newest.End.Add(-time.Millisecond)})

@@ -17,6 +17,8 @@ type task struct {
 	exact []record.Instance
 	// request goes with the limit. Where it is unknown, each instance keeps its own.
 	request record.Request
+	// neverCut spares a replica that already has more than its worker is to have.
+	neverCut bool
 	// blocked is why the change will not be tried.
 	blocked error
 
@@ -58,6 +60,21 @@ func (t task) limitFor(instance record.Instance) record.Limit {
 	return t.To.Limit
 }
 
+func (t task) spares(instance record.Instance) bool {
+	return t.neverCut && t.limitFor(instance).Below(instance.Limit)
+}
+
+// resized gives the instances with the limits that the task leaves them.
+func (t task) resized(instances []record.Instance) []record.Instance {
+	instances = slices.Clone(instances)
+	for i, instance := range instances {
+		if !t.spares(instance) {
+			instances[i].Limit = t.limitFor(instance)
+		}
+	}
+	return instances
+}
+
 // requestFor is the request that goes with an instance's new limit.
 func (t task) requestFor(instance record.Instance, adoption record.Adoption) record.Request {
 	if exact, found := findInstance(t.exact, instance.ID); found {
@@ -89,6 +106,8 @@ func (s survey) taskFor(config *lang.Config, change plan.ResourceChange) task {
 	if change.Change.Before != change.Change.After || change.Reason.Code == plan.ReplicasDiffer {
 		t.request = change.Change.After.Request
 	}
+	// That one replica is below min_cpu says nothing of what the others need.
+	t.neverCut = change.Reason.Code == plan.Bounded && t.raises()
 	if s.relocates(change) {
 		return s.moveFor(config, t, change)
 	}
@@ -112,9 +131,15 @@ func (s survey) tasksFor(config *lang.Config, p plan.Plan, held lang.Addresses) 
 	return tasks
 }
 
-// onlyRaises keeps the tasks that raise a worker which is already adopted.
-func onlyRaises(tasks []task) []task {
-	return slices.DeleteFunc(tasks, func(t task) bool { return t.Kind != record.Resize || !t.raises() })
+// onlyRaises keeps the tasks that raise a worker which is already adopted, and
+// has them cut no replica.
+func onlyRaises(tasks []task) (raises []task) {
+	for _, t := range tasks {
+		if t.neverCut = true; t.Kind == record.Resize && t.raises() {
+			raises = append(raises, t)
+		}
+	}
+	return raises
 }
 
 // blockUnreadable holds every topology in which a worker that is to change
@@ -149,22 +174,4 @@ func (s survey) checkEnforceable(t task) error {
 		return fmt.Errorf("%s cannot be resized: %s", t.Worker, obstacle)
 	}
 	return s.checkMovable(t)
-}
-
-// sortTasks puts cuts before moves before raises, so that no node is overfull on the way.
-// Releases go last, when a renamed worker has taken its containers over.
-func sortTasks(tasks []task) {
-	turn := func(t task) int {
-		switch {
-		case t.Kind == record.Release:
-			return 3
-		case t.moves():
-			return 1
-		case t.cuts():
-			return 0
-		default:
-			return 2
-		}
-	}
-	slices.SortStableFunc(tasks, func(a, b task) int { return cmp.Compare(turn(a), turn(b)) })
 }

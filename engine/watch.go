@@ -74,6 +74,8 @@ type watcher struct {
 	config  *lang.Config
 	sampler *sampler
 	guard   *guard
+	// latest has the last interval, by topology. It is nil until one has ended.
+	latest map[string]record.Observation
 
 	problems     problemList // since the last pass ended
 	complaints   complaints

@@ -48,7 +48,7 @@ func (w *watcher) look(ctx context.Context, options plan.Options, number int) er
 	if err != nil {
 		return err
 	}
-	snapshot, err := w.snapshot(ctx, w.config, s)
+	snapshot, err := w.presentSnapshot(ctx, s)
 	if err != nil {
 		return err
 	}
