@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [real, linuxbed, kubernetes, flink]
+  build-tags: [soak, real, linuxbed, kubernetes, flink]
 linters:
   default: standard
   enable:

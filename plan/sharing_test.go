@@ -48,3 +48,15 @@ func TestNoPriorityTakesFromAWorkerWhoseLatencyIsMissing(t *testing.T) {
 	s.record(s.config.Topologies[1], record.Traffic{Rate: record.Some[lang.Rate](1000)}, sample(1000, 1000, 1))
 	s.next().gives(0, 1000, 1000).gives(1, 1000, 1000)
 }
+
+func TestAWorkerWithNoObservationsIsCutNoFurtherThanItsMaximum(t *testing.T) {
+	s := newScene(t, `
+node "n" { cpu = "1" }
+topology "t" {
+  slo { latency = "200ms" }
+  worker "a" { max_cpu = "400m" }
+  worker "b" { cpu = "800m" }
+}`)
+	s.connect(500, 500)
+	s.next().gives(0, 400, 400).warns("limits that are pinned, held or at their minimum")
+}

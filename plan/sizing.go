@@ -110,6 +110,7 @@ func (s *sizing) enforceBounds() {
 			w.ask(current, always(Reason{Bounded, "its min_cpu is " + w.MinCPU.String()}))
 		case current > w.bounds.Max && current > w.MaxCPU:
 			w.ask(current, always(Reason{Bounded, "its max_cpu is " + w.MaxCPU.String()}))
+			w.forbidCut(w.current.Value)
 		}
 		if w.sized && w.MaxCPU > 0 && w.CPU == 0 && w.want == w.bounds.Max {
 			w.reasons.cut = Reason{Bounded, "its max_cpu is " + w.MaxCPU.String()}
