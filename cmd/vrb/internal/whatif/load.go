@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
@@ -30,8 +31,13 @@ func (o Options) load() (*lang.Load, error) {
 			return nil, fmt.Errorf("the load %q is neither a file nor a shape: the shapes are steady, daily and steps", o.Load)
 		}
 		file, err := filepath.Abs(o.Load)
-		return &lang.Load{Shape: lang.TraceLoad, Period: cmp.Or(o.Period, time.Minute), File: file}, err
+		return &lang.Load{Shape: lang.TraceLoad, Period: cmp.Or(o.Period, time.Minute), File: file, Series: o.Series, Dialect: o.Dialect}, err
 	}
+}
+
+// LoadsTrace reports whether Load names a file.
+func (o Options) LoadsTrace() bool {
+	return !slices.Contains([]lang.LoadShape{"", lang.SteadyLoad, lang.DailyLoad, lang.StepLoad}, lang.LoadShape(o.Load))
 }
 
 func totalRate(graph lang.Graph) (total lang.Rate) {

@@ -23,7 +23,10 @@ type Options struct {
 	Load   string
 	Period time.Duration // of Load; 0 for one that suits the run
 	Scale  float64       // multiplies every rate
-	Oracle bool
+	// Series and Dialect say what a trace file leaves open.
+	Series  string
+	Dialect lang.Dialect
+	Oracle  bool
 	// Patience is how long to wait for the oracle after the runs, in real time; 0 for no limit.
 	Patience time.Duration
 }
