@@ -47,5 +47,13 @@ func (s *Store) copyTo(ctx context.Context, path string) error {
 	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
 		return err
 	}
-	return os.Rename(partial.Name(), path)
+	if err := os.Rename(partial.Name(), path); err != nil {
+		return err
+	}
+	// The new name must outlast a power cut too. Not every system can sync a directory.
+	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+		_ = dir.Sync()
+		return dir.Close()
+	}
+	return nil
 }

@@ -33,11 +33,11 @@ const (
 
 // inspect judges a file by its header, because SQLite may write to a database
 // merely on opening it. An empty file passes, as a state not yet written.
-func inspect(path string, formats migrations, create bool) (size int64, err error) {
+func inspect(path string, formats migrations, create bool) error {
 	fileAccess.Lock()
 	defer fileAccess.Unlock()
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return 0, errors.New("it is a directory or a device; name a file with -state or VRB_STATE")
+		return errors.New("it is a directory or a device; name a file with -state or VRB_STATE")
 	}
 	flags := os.O_RDONLY
 	if create {
@@ -45,31 +45,35 @@ func inspect(path string, formats migrations, create bool) (size int64, err erro
 	}
 	file, err := os.OpenFile(path, flags, ownerOnly)
 	if create && errors.Is(err, fs.ErrNotExist) {
-		return 0, fmt.Errorf("the directory %s does not exist", filepath.Dir(path))
+		return fmt.Errorf("the directory %s does not exist", filepath.Dir(path))
 	}
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer file.Close()
 	info, err := file.Stat()
 	if err != nil || info.Size() == 0 {
-		return 0, err
+		return err
 	}
 	header, err := io.ReadAll(io.LimitReader(file, headerSize))
 	if err != nil || len(header) == 0 {
-		return 0, err
+		return err
 	}
-	if err := checkHeader(header, formats); err != nil {
-		return 0, err
+	if err := checkHeader(header); err != nil {
+		return err
 	}
-	// SQLite would fill the rest of a torn page with zeros. A journal mends it.
-	if size := int64(binary.BigEndian.Uint16(header[pageSizeOffset:])); size > 0 && info.Size()%size != 0 && !exists(path+"-journal") {
-		return 0, damaged("it ends in the middle of a page")
+	// A journal may take back both the length and the format, so SQLite must judge those.
+	if exists(journalOf(path)) {
+		return nil
 	}
-	return info.Size(), nil
+	// SQLite would fill the rest of a torn page with zeros.
+	if size := int64(binary.BigEndian.Uint16(header[pageSizeOffset:])); size > 0 && info.Size()%size != 0 {
+		return damaged("it ends in the middle of a page")
+	}
+	return formats.accept(formatIn(header))
 }
 
-func checkHeader(header []byte, formats migrations) error {
+func checkHeader(header []byte) error {
 	switch {
 	case !bytes.HasPrefix(header, []byte(headerMagic)):
 		return errForeign
@@ -77,12 +81,21 @@ func checkHeader(header []byte, formats migrations) error {
 		return damaged("it ends within its header")
 	case binary.BigEndian.Uint32(header[applicationIDOffset:]) != applicationID:
 		return errForeign
-	}
-	format := int32(binary.BigEndian.Uint32(header[userVersionOffset:]))
-	if format < 1 {
+	case formatIn(header) < 1:
 		return damaged("it names no format")
+	default:
+		return nil
 	}
-	return formats.accept(int(format))
+}
+
+func formatIn(header []byte) int {
+	return int(int32(binary.BigEndian.Uint32(header[userVersionOffset:])))
+}
+
+// journalOf follows links, as SQLite does.
+func journalOf(path string) string {
+	resolved, _ := resolve(path) // a file that cannot be resolved is not opened either
+	return resolved + "-journal"
 }
 
 func exists(path string) bool {

@@ -1,25 +1,16 @@
 package state
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 
 	"github.com/gofrs/flock"
 )
 
-// A lock file holds its holder as JSON, after the one byte that Windows locks
-// against readers too.
-const (
-	signatureOffset  = 1
-	longestSignature = 4096
-)
-
 // fileLocks is the path of a state file whose locks lie beside it. They are
-// never deleted, or two processes could each lock a file of the same name.
+// deleted only with it, or two processes could each lock a file of the same name.
 type fileLocks string
 
 func (f fileLocks) path(lock Lock) string { return fmt.Sprintf("%s.%s.lock", f, lock) }
@@ -29,8 +20,8 @@ func (f fileLocks) try(lock Lock, self Holder) (func(), error) {
 	if locked, err := file.TryLock(); err != nil || !locked {
 		return nil, err
 	}
-	// The signature is only for messages: a full disk must not stop a lock.
-	_ = sign(file.Path(), self)
+	// The note is only for messages: a full disk must not stop a lock.
+	_ = writeNote(file.Path(), self)
 	return func() { _ = file.Unlock() }, nil
 }
 
@@ -45,27 +36,5 @@ func (f fileLocks) holder(lock Lock) (holder Holder, held bool, err error) {
 	case free:
 		return Holder{}, false, probe.Unlock()
 	}
-	return signature(probe.Path()), true, nil
-}
-
-func sign(path string, holder Holder) error {
-	file, err := os.OpenFile(path, os.O_WRONLY, ownerOnly)
-	if err != nil {
-		return err
-	}
-	err = json.NewEncoder(io.NewOffsetWriter(file, signatureOffset)).Encode(holder)
-	return errors.Join(err, file.Close())
-}
-
-// signature reads the first JSON value; the tail of a longer one may follow it.
-func signature(path string) (holder Holder) {
-	file, err := os.Open(path)
-	if err != nil {
-		return Holder{}
-	}
-	defer file.Close()
-	if json.NewDecoder(io.NewSectionReader(file, signatureOffset, longestSignature)).Decode(&holder) != nil {
-		return Holder{}
-	}
-	return holder
+	return readNote[Holder](probe.Path()), true, nil
 }

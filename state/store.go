@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"sync"
 
 	"modernc.org/sqlite"
@@ -19,6 +20,7 @@ type Store struct {
 	name     string // for messages
 	path     string // resolved; empty where there is no file
 	readOnly bool
+	created  bool // the file, by this store
 	formats  migrations
 	lineage  string
 	locks    memoryLocks // used where there is no file
@@ -29,6 +31,7 @@ type Store struct {
 	statements  map[string]*sql.Stmt
 	dataVersion int64 // changes when another connection commits
 	histories   historyCache
+	soundness
 }
 
 type access int
@@ -38,10 +41,6 @@ const (
 	writeExisting
 	writeOrCreate
 )
-
-// checkedOnOpen is the size up to which a writer checks every page first. In a
-// larger file that takes too long, so damage shows when its page is read.
-const checkedOnOpen = 256 << 10
 
 // Open opens the state file for writing, and creates it if it is missing.
 func Open(ctx context.Context, path string) (*Store, error) {
@@ -68,8 +67,8 @@ func OpenMemory(ctx context.Context) (*Store, error) {
 }
 
 func open(ctx context.Context, path string, mode access, formats migrations) (*Store, error) {
-	s := &Store{name: path, readOnly: mode == readOnly, formats: formats}
-	size, err := inspect(path, formats, mode == writeOrCreate)
+	s := &Store{name: path, readOnly: mode == readOnly, formats: formats, created: mode == writeOrCreate && !exists(path)}
+	err := inspect(path, formats, mode == writeOrCreate)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && mode == writeExisting:
 		return nil, fmt.Errorf("%w at %s; run this where vrb runs, or name the file with -state or VRB_STATE", ErrNoState, path)
@@ -81,12 +80,12 @@ func open(ctx context.Context, path string, mode access, formats migrations) (*S
 	if err != nil {
 		return nil, s.explain(err)
 	}
-	err = s.load(ctx)
-	if err == nil && !s.readOnly && size > 0 && size <= checkedOnOpen {
-		err = s.read(ctx, (*transaction).checkPages)
-	}
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
+	if err := s.load(ctx); err != nil {
+		err = errors.Join(err, s.Close())
+		if file, failure := os.Stat(s.path); s.created && failure == nil && file.Size() == 0 {
+			err = errors.Join(err, os.Remove(s.path))
+		}
+		return nil, err
 	}
 	return s, nil
 }
@@ -100,10 +99,17 @@ func (s *Store) load(ctx context.Context) error {
 	if err := s.connect(ctx, uri); err != nil {
 		return s.explain(err)
 	}
+	if s.path != "" && !s.readOnly {
+		if err := s.withConnection(ctx, (*transaction).prepareToWrite); err != nil {
+			return err
+		}
+	}
 	var format int
 	err := s.read(ctx, func(tx *transaction) (err error) {
-		format, err = tx.format()
-		return err
+		if format, err = tx.format(); err != nil {
+			return err
+		}
+		return tx.checkUnlessSealed()
 	})
 	if err == nil && format < s.formats.newest() {
 		err = s.upgrade(ctx, format)
@@ -122,20 +128,27 @@ func (s *Store) connect(ctx context.Context, uri string) (err error) {
 	return err
 }
 
+func (tx *transaction) prepareToWrite() (err error) {
+	if tx.store.opened, err = os.Stat(tx.store.path); err != nil {
+		return err
+	}
+	// A commit is the removal of the journal. With less than EXTRA that is not
+	// synced, and after a power cut the journal would take the commit back.
+	return patiently(tx.ctx, func() error { return tx.exec("PRAGMA synchronous = EXTRA") })
+}
+
 func (s *Store) upgrade(ctx context.Context, from int) error {
 	if s.readOnly && s.path != "" {
 		if err := s.continueInMemory(ctx); err != nil {
 			return s.explain(err)
 		}
 	}
-	return s.transact(ctx, beginWrite, func(tx *transaction) error {
-		if from > 0 {
-			if err := tx.checkPages(); err != nil {
-				return err
-			}
+	if from > 0 {
+		if err := s.read(ctx, (*transaction).checkPages); err != nil {
+			return err
 		}
-		return s.formats.run(tx)
-	})
+	}
+	return s.withConnection(ctx, func(tx *transaction) error { return tx.write(s.formats.run) })
 }
 
 // continueInMemory swaps the file for a copy, which a reader is free to upgrade.
@@ -180,12 +193,3 @@ func (s *Store) Close() error {
 
 // Lineage tells this state from every other. It is "" for a missing file.
 func (s *Store) Lineage() string { return s.lineage }
-
-// IsEmpty reports whether the state has no observation, adoption or apply.
-func (s *Store) IsEmpty(ctx context.Context) (empty bool, err error) {
-	err = s.read(ctx, func(tx *transaction) error {
-		return tx.get(`SELECT NOT EXISTS (SELECT 1 FROM topology_samples UNION ALL SELECT 1 FROM workers
-			UNION ALL SELECT 1 FROM applies UNION ALL SELECT 1 FROM applied_plans)`, nil, &empty)
-	})
-	return empty, err
-}

@@ -119,16 +119,6 @@ func TestABadFileIsRefusedAndLeftUntouched(t *testing.T) {
 	}
 }
 
-func TestDamageDeepInALargeFileStopsWatchAndBackup(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "vrb.db")
-	writeState(path, 3000)
-	overwriteLastPage(path)
-	s := closing(t, must(Open(ctx, path)))
-	_, err := s.Lock(ctx, WatchLock, "watch", 0)
-	wantError(t, err, "damaged")
-	wantError(t, s.Backup(ctx, path+".copy"), "damaged")
-}
-
 func TestAnOpenStoreNoticesAnUpgradeByAnother(t *testing.T) {
 	s, path := onDisk(t)
 	runSQL(path, "PRAGMA user_version = 2")

@@ -2,7 +2,6 @@ package state
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	sqlite3 "modernc.org/sqlite/lib"
@@ -12,6 +11,7 @@ const (
 	beginRead = "BEGIN"
 	// A deferred transaction that turns to writing would fail and not wait.
 	beginWrite = "BEGIN IMMEDIATE"
+	beginAlone = "BEGIN EXCLUSIVE"
 	// busyTimeout outlasts another process's large import.
 	busyTimeout = time.Minute
 )
@@ -25,14 +25,29 @@ type transaction struct {
 }
 
 func (s *Store) read(ctx context.Context, do func(*transaction) error) error {
-	return s.transact(ctx, beginRead, do)
+	return s.withConnection(ctx, func(tx *transaction) error { return tx.run(beginRead, do) })
 }
 
 func (s *Store) write(ctx context.Context, do func(*transaction) error) error {
 	if s.readOnly {
 		return s.explain(errReadOnly)
 	}
-	return s.transact(ctx, beginWrite, do)
+	return s.withConnection(ctx, func(tx *transaction) error { return tx.write(do) })
+}
+
+func (tx *transaction) write(do func(*transaction) error) error {
+	sound := false
+	err := tx.run(beginWrite, func(*transaction) error {
+		if err := tx.checkUnlessSealed(); err != nil {
+			return err
+		}
+		sound = true
+		return do(tx)
+	})
+	if sound {
+		tx.store.reseal()
+	}
+	return err
 }
 
 // query returns what one reading transaction finds.
@@ -44,28 +59,26 @@ func query[T any](ctx context.Context, s *Store, find func(*transaction) (T, err
 	return found, err
 }
 
-func (s *Store) transact(ctx context.Context, begin string, do func(*transaction) error) error {
-	return s.withConnection(ctx, func(tx *transaction) (err error) {
-		if err := patiently(ctx, func() error { return tx.exec(begin) }); err != nil {
-			return err
-		}
-		committed := false
-		defer func() {
-			if !committed {
-				// This fails only where SQLite has rolled back by itself.
-				_, _ = s.conn.ExecContext(context.WithoutCancel(ctx), "ROLLBACK")
-			}
-		}()
-		if err := patiently(ctx, tx.noticeOtherWriters); err != nil {
-			return err
-		}
-		if err := do(tx); err != nil {
-			return err
-		}
-		err = patiently(ctx, func() error { return tx.exec("COMMIT") })
-		committed = err == nil
+func (tx *transaction) run(begin string, do func(*transaction) error) error {
+	if err := patiently(tx.ctx, func() error { return tx.exec(begin) }); err != nil {
 		return err
-	})
+	}
+	committed := false
+	defer func() {
+		if !committed {
+			// This fails only where SQLite has rolled back by itself.
+			_, _ = tx.store.conn.ExecContext(context.WithoutCancel(tx.ctx), "ROLLBACK")
+		}
+	}()
+	if err := patiently(tx.ctx, tx.noticeOtherWriters); err != nil {
+		return err
+	}
+	if err := do(tx); err != nil {
+		return err
+	}
+	err := patiently(tx.ctx, func() error { return tx.exec("COMMIT") })
+	committed = err == nil
+	return err
 }
 
 func (s *Store) withConnection(ctx context.Context, do func(*transaction) error) error {
@@ -78,7 +91,11 @@ func (s *Store) withConnection(ctx context.Context, do func(*transaction) error)
 		fileAccess.RLock()
 		defer fileAccess.RUnlock()
 	}
-	return s.explain(do(&transaction{ctx: ctx, store: s}))
+	err := do(&transaction{ctx: ctx, store: s})
+	if isDamage(err) && s.damage == nil {
+		s.doubted = true
+	}
+	return s.explain(err)
 }
 
 // noticeOtherWriters forgets what another process may have made untrue.
@@ -118,13 +135,4 @@ func sleep(ctx context.Context, d time.Duration) error {
 	case <-time.After(d):
 		return nil
 	}
-}
-
-// checkPages reads the whole file, looking for damage.
-func (tx *transaction) checkPages() error {
-	var verdict string
-	if err := tx.get("PRAGMA quick_check(1)", nil, &verdict); err != nil || verdict == "ok" {
-		return err
-	}
-	return damaged(verdict[strings.LastIndexByte(verdict, '\n')+1:])
 }

@@ -11,13 +11,20 @@ import (
 // exists, or to create it if need be.
 type opener func(ctx context.Context, path string) (*state.Store, error)
 
-// withStore keeps the state open while use runs.
+// withStore keeps the state open while use runs. A command that fails leaves
+// no empty state of its own making.
 func (a *app) withStore(ctx context.Context, open opener, use func(*state.Store) error) error {
 	store, err := open(ctx, a.state)
 	if err != nil {
 		return err
 	}
-	return closing(store.Close, func() error { return use(store) })
+	return closing(store.Close, func() error {
+		err := use(store)
+		if err != nil {
+			_ = store.RemoveIfUnused(context.WithoutCancel(ctx)) // the command's own error matters more
+		}
+		return err
+	})
 }
 
 // closing calls release however run ends, by a panic too.

@@ -55,7 +55,9 @@ func (d disk) fill(free int64) {
 
 func (d disk) free() { must(d.t, os.Remove(filepath.Join(d.dir, "ballast"))) }
 
-func (d disk) remount(mode string) { must(d.t, succeed(exec.Command("mount", "-o", "remount,"+mode, d.dir))) }
+func (d disk) remount(mode string) {
+	must(d.t, succeed(exec.Command("mount", "-o", "remount,"+mode, d.dir)))
+}
 
 // afterPowerCut is the disk as its device has it now, without what only the kernel holds.
 func (d disk) afterPowerCut() disk {

@@ -23,7 +23,7 @@ func TestWatchOutlastsItsEngine(t *testing.T) {
 		pins = randomPins(random)
 		w.configure(pinned(pins))
 		watch.awaitPasses(2)
-		if status, reason := watch.health(); status != http.StatusOK || !says(watch.stderr.String(), "subject=node.edge") {
+		if status, reason := watch.health(); status != http.StatusOK || !says(watch.stderr.String(), "node.edge") {
 			t.Errorf("with the engine %s, /healthz answers %q, or the log does not name the node", end, reason)
 		}
 

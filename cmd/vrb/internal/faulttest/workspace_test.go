@@ -161,7 +161,7 @@ type watcher struct {
 
 func (w *workspace) watch() watcher {
 	w.Helper()
-	watch, serving := watcher{process: w.start("watch -json -listen 127.0.0.1:0"), t: w.T}, regexp.MustCompile(`address=(\S+)\s`)
+	watch, serving := watcher{process: w.start("watch -json -listen 127.0.0.1:0"), t: w.T}, regexp.MustCompile(`address: (\S+)\)`)
 	w.Cleanup(func() {
 		if w.Failed() {
 			w.Log(&watch.stderr)

@@ -146,7 +146,7 @@ func (m *Monitor) health() error {
 	case silence > patientIntervals*m.interval+patienceSlack:
 		return fmt.Errorf("no pass has ended for %s", silence.Truncate(time.Second))
 	case m.stateFailing:
-		return errors.New("the state and its journal could not be read or written in the last pass")
+		return errors.New("nothing is cut, because the state and its journal could not be read or written in the last pass")
 	default:
 		return nil
 	}
