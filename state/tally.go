@@ -29,8 +29,7 @@ func (s *Store) Tally(ctx context.Context, topology string, slo lang.SLO, span S
 // Add counts one interval.
 func (t *Tally) Add(traffic record.Traffic, slo lang.SLO) {
 	switch {
-	// Percentiles compare as text, which hides the error in a quantile times 100.
-	case !traffic.Latency.Known || traffic.Percentile.Or(slo.Percentile).String() != slo.Percentile.String():
+	case !traffic.Latency.Known || !traffic.IsAt(slo.Percentile):
 		t.Undecided++
 	case traffic.Latency.Value > record.MillisecondsOf(slo.Latency):
 		t.Intervals++

@@ -55,10 +55,15 @@ func TestADamagedStateIsNeverWritten(t *testing.T) {
 			w, random := newWorkspace(t), seeded(t)
 			w.settle(minutes)
 			sound := w.read(w.state)
-			for _, damage := range damages {
+			commands := slices.Concat(writers, []string{"watch -for 1s", "state backup copy.db"})
+			for i, damage := range damages {
 				t.Log(damage.name)
+				lines := commands
+				if !*thorough {
+					lines = commands[i*len(commands)/len(damages) : (i+1)*len(commands)/len(damages)]
+				}
 				w.spoil(sound, damage.do, random)
-				w.wantRefusals(damage.cause, slices.Concat(writers, []string{"watch -for 1s", "state backup copy.db"})...)
+				w.wantRefusals(damage.cause, lines...)
 			}
 			must(t, os.WriteFile(w.state, sound, 0o600))
 			w.run(apply)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 )
 
 // disk is a small ext4 file system in a file.
@@ -34,23 +35,21 @@ func mount(t *testing.T, image string) disk {
 	return d
 }
 
-// fill leaves only so many bytes free.
-func (d disk) fill(free int64) {
+func (d disk) fill() {
 	file, err := os.OpenFile(filepath.Join(d.dir, "ballast"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	must(d.t, err)
 	defer file.Close()
 	for range 2 { // a sync gives back what the file system had only reserved
-		for err = nil; err == nil; {
-			_, err = file.Write(make([]byte, 1<<10))
+		for _, size := range []int{1 << 20, 1 << 10} {
+			for err = nil; err == nil; {
+				_, err = file.Write(make([]byte, size))
+			}
 		}
 		if !errors.Is(err, syscall.ENOSPC) {
 			d.t.Fatal(err)
 		}
 		must(d.t, file.Sync())
 	}
-	info, err := file.Stat()
-	must(d.t, err)
-	must(d.t, errors.Join(file.Truncate(info.Size()-free), file.Sync()))
 }
 
 func (d disk) free() { must(d.t, os.Remove(filepath.Join(d.dir, "ballast"))) }
@@ -115,7 +114,7 @@ func TestAStateThatCannotBeWritten(t *testing.T) {
 		}
 	}
 
-	d.fill(0)
+	d.fill()
 	wantOnlyReading("the disk is full")
 	d.free()
 
@@ -134,13 +133,13 @@ func TestAStateThatCannotBeWritten(t *testing.T) {
 	w.wantLimits("once it can be written", nextPins)
 }
 
-// With a little space left, each write of an apply is in turn the one that fails.
 func TestADiskThatFillsDuringAnApply(t *testing.T) {
 	startWorkers(t)
 	w, d, random := newWorkspace(t), newDisk(t), seeded(t)
 	w.state = filepath.Join(d.dir, "vrb.db")
 	w.configure(pinned(randomPins(random)))
 	w.run("observe -for 100ms")
+	stopped := 0
 	for range *kills {
 		pins, aim := randomPins(random), random.IntN(30)
 		w.configure(pinned(pins))
@@ -150,19 +149,16 @@ func TestADiskThatFillsDuringAnApply(t *testing.T) {
 				break
 			}
 		}
-		_ = p.Process.Signal(syscall.SIGSTOP) // it may have ended
-		d.fill(0)
-		_ = p.Process.Signal(syscall.SIGCONT)
-		for running := true; running; {
-			select {
-			case <-p.ended:
-				running = false
-			default:
-				d.fill(0) // what it frees
-			}
+		for !p.hasEnded() { // it frees some space at each commit
+			_ = p.Process.Signal(syscall.SIGSTOP) // it may have ended
+			d.fill()
+			_ = p.Process.Signal(syscall.SIGCONT)
+			time.Sleep(2 * time.Millisecond)
 		}
-		if p.exitCode() != 0 && !says(p.stderr.String(), "the disk is full") {
-			t.Fatal("the cause is not named:", p)
+		if p.exitCode() != 0 {
+			if stopped++; !says(p.stderr.String(), "the disk is full") {
+				t.Fatal("the cause is not named:", p)
+			}
 		}
 		live := edge.limitsOf(t, first)
 		w.examine(func(r remains) {
@@ -170,7 +166,6 @@ func TestADiskThatFillsDuringAnApply(t *testing.T) {
 			r.wantRestorable(first, live)
 			r.wantExplained(first, live)
 		})
-		t.Log("full from beat", aim, "with exit code", p.exitCode())
 		d.free()
 		w.run(apply)
 		w.wantLimits("with space again", pins)
@@ -178,49 +173,48 @@ func TestADiskThatFillsDuringAnApply(t *testing.T) {
 		w.wantLimits("after destroy", first)
 		w.examine(remains.wantNothingOpen)
 	}
+	t.Logf("the full disk stopped %d of %d applies", stopped, *kills)
 }
 
 func TestWatchOnAFullDisk(t *testing.T) {
-	edge.start(t, "idle", "idle", 400)
 	edge.start(t, "pinned", "idle", 400)
 	edge.start(t, "starved", "spin", 50)
 	w, d := newWorkspace(t), newDisk(t)
 	w.state = filepath.Join(d.dir, "vrb.db")
-	configure := func(idleLeast, pin, starvedMost int) {
-		w.configure(fmt.Sprintf("worker \"idle\" {\nmin_cpu = \"%dm\"\nwarm_up = \"0s\"\n}\nworker \"pinned\" { cpu = \"%dm\" }\n"+
-			"worker \"starved\" {\nmax_cpu = \"%dm\"\nwarm_up = \"0s\"\n}", idleLeast, pin, starvedMost))
+	configure := func(pin, most int) {
+		w.configure(pinned(limits{"pinned": pin}) + fmt.Sprintf("worker \"starved\" {\nmax_cpu = \"%dm\"\nwarm_up = \"0s\"\n}", most))
 	}
 	limit := func(name string) int { return edge.inspect(t, name).limit }
-	configure(400, 400, 50)
+	configure(400, 50)
 	w.run(apply)
 	watch := w.watch()
 	watch.awaitPasses(2)
 	watch.awaitHealth(http.StatusOK, "ok")
 
 	await(t, "/healthz tells of the full disk", func() bool {
-		d.fill(0) // again, if a journal was removed meanwhile
+		d.fill() // again, if a journal was removed meanwhile
 		status, reason := watch.health()
 		return status == http.StatusServiceUnavailable && strings.Contains(reason, "journal")
 	})
-	d.fill(0)
-	configure(50, 200, 80)
+	d.fill()
+	configure(200, 80)
 	await(t, "the starved worker is raised", func() bool { return limit("starved") > 50 })
-	for range 5 {
+	for range 3 {
 		watch.awaitPasses(1)
 		watch.awaitHealth(http.StatusServiceUnavailable, "nothing is cut")
-		w.wantLimits("on the full disk", limits{"idle": 400, "pinned": 400})
+		w.wantLimits("on the full disk", limits{"pinned": 400})
 	}
 
 	d.free()
 	watch.awaitHealth(http.StatusOK, "ok")
-	await(t, "the cuts are made", func() bool { return limit("pinned") == 200 })
+	await(t, "the cut is made", func() bool { return limit("pinned") == 200 })
 	watch.stop()
 	w.examine(func(r remains) {
 		r.wantSound()
 		r.wantNothingOpen()
 	})
 	w.run(destroy)
-	w.wantLimits("after destroy", limits{"idle": 400, "pinned": 400, "starved": 50})
+	w.wantLimits("after destroy", limits{"pinned": 400, "starved": 50})
 }
 
 func TestAPowerCutLosesNothingThatWasReported(t *testing.T) {

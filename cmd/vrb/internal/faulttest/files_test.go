@@ -25,15 +25,17 @@ worker "parse" { service = "etl/parse" }
 // output is a file other than the state, and the command that writes it.
 type output struct {
 	line, file string
-	old        string // what the command replaces; empty where it never does
+	old        string // what it replaces: nothing, this text, or its own earlier output
 	check      string // a command that fails unless the file is whole; empty where its last line tells
 }
 
+const earlier = "its own"
+
 var outputs = []output{
-	{"plan -out out/next.plan", "next.plan", "an earlier plan", "show out/next.plan"},
+	{"plan -out out/next.plan", "next.plan", earlier, "show out/next.plan"},
 	{"state backup out/copy.db", "copy.db", "", "-state out/copy.db state backup out/second.db"},
 	{"export compose -out out", "gw.compose.yaml", "", ""},
-	{"report -out out/report.html", "report.html", "an earlier report", ""},
+	{"report -out out/report.html", "report.html", earlier, ""},
 	{"-chdir out fmt", "main.vrb.hcl", unconnected, ""},
 }
 
@@ -61,6 +63,11 @@ func TestAnOutputIsWholeOrAsItWas(t *testing.T) {
 				w.write(filepath.Join("out", o.file), o.old)
 			}
 		}
+		if o.old == earlier {
+			must(t, os.MkdirAll(out, 0o700))
+			w.run(o.line)
+			o.old = string(w.read(path))
+		}
 		asItWas := func() bool {
 			text, err := os.ReadFile(path)
 			return o.old == "" && errors.Is(err, fs.ErrNotExist) || o.old != "" && string(text) == o.old
@@ -68,7 +75,7 @@ func TestAnOutputIsWholeOrAsItWas(t *testing.T) {
 
 		reset()
 		before := w.listing(out)
-		d.fill(0)
+		d.fill()
 		if p := w.start(o.line); p.exitCode() != 1 || !says(p.stderr.String(), "space") || !asItWas() || !slices.Equal(w.listing(out), before) {
 			t.Errorf("on a full disk it left %q, after %s", w.listing(out), p)
 		}
@@ -106,7 +113,7 @@ func TestAFullDiskSparesANewDirectoryAndTheSimulatedWorld(t *testing.T) {
 	w.dir, w.state = d.dir, filepath.Join(d.dir, "vrb.db")
 	wantSpared := func(line string) {
 		t.Helper()
-		d.fill(0)
+		d.fill()
 		before := w.listing(d.dir)
 		w.refuses(line, "space")
 		if after := slices.DeleteFunc(w.listing(d.dir), func(name string) bool {

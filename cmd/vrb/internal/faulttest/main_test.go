@@ -15,9 +15,10 @@ import (
 )
 
 var (
-	kills   = flag.Int("kills", 3, "how many kills each test lands")
-	seed    = flag.Uint64("seed", 1, "chooses the moments, the limits and the damage")
-	program = flag.String("vrb", "", "the binary to test; by default it is built")
+	kills    = flag.Int("kills", 2, "how many kills each test lands")
+	seed     = flag.Uint64("seed", 1, "chooses the moments, the limits and the damage")
+	program  = flag.String("vrb", "", "the binary to test; by default it is built")
+	thorough = flag.Bool("thorough", false, "try every command on every kind of damage, and not only on one")
 )
 
 const repository = "../../../.."

@@ -127,6 +127,15 @@ func (p *process) String() string {
 	return fmt.Sprintf("vrb %s\n%s%s", strings.Join(p.Args[1:], " "), &p.stdout, &p.stderr)
 }
 
+func (p *process) hasEnded() bool {
+	select {
+	case <-p.ended:
+		return true
+	default:
+		return false
+	}
+}
+
 // exitCode waits for the end. It is -1 after a kill.
 func (p *process) exitCode() int {
 	<-p.ended
