@@ -51,7 +51,7 @@ func (l timeline) charts(t lang.Topology, saving Saving, changes []Change) Chart
 
 func latencyOf(slo lang.SLO) quantity {
 	return func(o record.Observation) (float64, bool) {
-		return float64(o.Latency.Value), o.Latency.Known && o.Percentile.Or(slo.Percentile).String() == slo.Percentile.String()
+		return float64(o.Latency.Value), o.Latency.Known && o.IsAt(slo.Percentile)
 	}
 }
 

@@ -81,7 +81,24 @@ func (d *Diagnostic) locate(subject hcl.Range, file *hcl.File) {
 	tail, _, _ = bytes.Cut(tail, []byte("\n"))
 	tail = bytes.TrimSuffix(tail, []byte("\r"))
 	length := min(max(subject.End.Byte-subject.Start.Byte, 0), len(tail))
-	d.excerpt = excerpt{string(head[bytes.LastIndexByte(head, '\n')+1:]), string(tail[:length]), string(tail[length:])}
+	d.excerpt = excerpt{endOf(head[bytes.LastIndexByte(head, '\n')+1:]), startOf(tail[:length]), startOf(tail[length:])}
+}
+
+// reach bounds each part of an excerpt, in bytes, since a generated file may be one line.
+const reach = 160
+
+func startOf(text []byte) string {
+	if len(text) <= reach {
+		return string(text)
+	}
+	return string(bytes.ToValidUTF8(text[:reach], nil)) + "…"
+}
+
+func endOf(text []byte) string {
+	if len(text) <= reach {
+		return string(text)
+	}
+	return "…" + string(bytes.ToValidUTF8(text[len(text)-reach:], nil))
 }
 
 // Diagnostics writes each diagnostic with its place, its line and its advice.
