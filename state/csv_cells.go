@@ -12,12 +12,6 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// Bounds that no real value nears, and within which none overflows.
-const (
-	largestMeasure = 1e15
-	largestCount   = 1e9
-)
-
 // cells reads the cells of one row, and keeps the first mistake.
 type cells struct {
 	*csvReader
@@ -36,7 +30,9 @@ func (c *cells) fail(col column, err error) {
 	}
 }
 
-func (c *cells) refuse(col column, why string) { c.fail(col, fmt.Errorf("%q %s", c.text(col), why)) }
+func (c *cells) refuse(col column, why string) {
+	c.fail(col, fmt.Errorf("%s %s", table.Quote(c.text(col)), why))
+}
 
 // text is empty for a column that the file lacks.
 func (c *cells) text(col column) string {
@@ -46,59 +42,79 @@ func (c *cells) text(col column) string {
 	return ""
 }
 
-func (c *cells) name(col column) string { return table.Unescape(c.text(col)) }
+// name keeps one copy of each name, and so no row's text.
+func (c *cells) name(col column) string {
+	cell := c.text(col)
+	name, seen := c.names[cell]
+	if !seen {
+		cell = strings.Clone(cell)
+		name = table.Unescape(cell)
+		c.names[cell] = name
+	}
+	return name
+}
 
 func (c *cells) end() time.Time {
-	end, zoned, err := c.times.Read(c.text(colTime))
+	end, err := c.readTime(c.times, c.row)
 	c.fail(colTime, err)
-	if end.Unix() < 0 {
-		c.refuse(colTime, "is before 1970")
-	}
-	c.assumedUTC = c.assumedUTC || !zoned
-	return end.Truncate(time.Millisecond)
+	return end
 }
 
-func (c *cells) number(col column, most float64) (value float64, known bool) {
-	return c.numberIn(col, c.text(col), most)
-}
+func (c *cells) number(col column) (value float64, known bool) { return c.numberIn(col, c.text(col)) }
 
-func (c *cells) numberIn(col column, text string, most float64) (value float64, known bool) {
+func (c *cells) numberIn(col column, text string) (value float64, known bool) {
 	if table.IsMissing(text) {
 		return 0, false
 	}
 	value, err := c.numbers.Read(text, numericColumns[col])
-	switch {
-	case err != nil:
-		c.fail(col, err)
-	case !isFinite(value):
+	if err == nil && !isFinite(value) {
 		c.reject(col)
-	case value < 0:
-		c.refuse(col, "is negative; leave the cell empty where the value is unknown")
-	case value > most && col == colThrottled:
-		c.refuse(col, "is above 1; write a ratio such as 0.4, or 40%")
-	case value > most:
-		c.refuse(col, "is too large")
-	default:
-		return math.Abs(value), true // not -0
+		return 0, false
 	}
-	return 0, false
+	if err == nil {
+		err = col.check(c.text(col), value)
+	}
+	c.fail(col, err)
+	return math.Abs(value), err == nil // not -0
 }
 
-func measure[T ~float64](c *cells, col column, most float64) record.Maybe[T] {
-	value, known := c.number(col, most)
+// sampleKey names one measurement, however many rows repeat it.
+type sampleKey struct {
+	interval intervalKey
+	worker   string // empty for the topology's
+	column   column
+}
+
+// reject counts the row's sample in a column as NaN or infinite.
+func (c *cells) reject(col column) {
+	key := sampleKey{interval: c.interval, column: col}
+	switch col {
+	case colLimit, colUsage, colThrottled, colReplicas, colGuardRaises:
+		key.worker = c.name(colWorker)
+	default:
+	}
+	if c.rejectedSamples[key] {
+		return
+	}
+	c.rejectedSamples[key] = true
+	c.noteRejected(func() string { return fmt.Sprintf("line %d, column %s", c.row.Line, col) })
+}
+
+func measure[T ~float64](c *cells, col column) record.Maybe[T] {
+	value, known := c.number(col)
 	return record.Maybe[T]{Value: T(value), Known: known}
 }
 
 func (c *cells) count(col column) record.Maybe[int] {
-	value, known := c.number(col, largestCount)
-	if value != math.Trunc(value) {
+	value, known := c.number(col)
+	if known && value != math.Trunc(value) {
 		c.refuse(col, "is not a whole number")
 	}
 	return record.Maybe[int]{Value: int(value), Known: known}
 }
 
 func (c *cells) duration(col column) record.Maybe[time.Duration] {
-	seconds, known := c.number(col, largestCount)
+	seconds, known := c.number(col)
 	return record.Maybe[time.Duration]{Value: time.Duration(math.Round(seconds*1000)) * time.Millisecond, Known: known}
 }
 
@@ -115,10 +131,7 @@ func (c *cells) limit() record.Maybe[record.Limit] {
 	if strings.EqualFold(c.text(colLimit), record.NoLimit.String()) {
 		return record.Some(record.NoLimit)
 	}
-	value, known := c.number(colLimit, largestCount)
-	if known && value < 1 {
-		c.refuse(colLimit, "is below one millicore; write 500 for half a core, or none for no limit")
-	}
+	value, known := c.number(colLimit)
 	return record.Maybe[record.Limit]{Value: record.Limit(math.Ceil(value)), Known: known}
 }
 
@@ -128,7 +141,7 @@ func (c *cells) percentile(slo lang.SLO) record.Maybe[lang.Percentile] {
 		return record.Some(lang.Mean)
 	}
 	digits, marked := strings.CutPrefix(text, "p")
-	value, known := c.numberIn(colPercentile, digits, largestCount)
+	value, known := c.numberIn(colPercentile, digits)
 	percentile := lang.Percentile(value)
 	// Below 1, it is far more likely to be a quantile than a percentile.
 	if known && (value == 0 || value >= 100 || value < 1 && !marked && percentile != slo.Percentile) {
@@ -142,8 +155,8 @@ func (c *cells) workerSample() record.WorkerSample {
 		Worker:      c.name(colWorker),
 		Node:        c.name(colNode),
 		Limit:       c.limit(),
-		Usage:       measure[record.Usage](c, colUsage, largestMeasure),
-		Throttled:   measure[lang.Share](c, colThrottled, 1),
+		Usage:       measure[record.Usage](c, colUsage),
+		Throttled:   measure[lang.Share](c, colThrottled),
 		Replicas:    c.count(colReplicas),
 		WarmingUp:   c.flag(colWarmingUp).Value,
 		GuardRaises: c.count(colGuardRaises).Value,
@@ -153,13 +166,13 @@ func (c *cells) workerSample() record.WorkerSample {
 func (c *cells) shared(slo lang.SLO) sharedCells {
 	s := sharedCells{
 		window:        c.duration(colWindow),
-		rate:          measure[lang.Rate](c, colRate, largestMeasure),
-		latency:       measure[record.Milliseconds](c, colLatency, largestMeasure),
+		rate:          measure[lang.Rate](c, colRate),
+		latency:       measure[record.Milliseconds](c, colLatency),
 		percentile:    c.percentile(slo),
 		atLeast:       c.flag(colAtLeast),
 		latencyWindow: c.duration(colLatencyWindow),
-		backlog:       measure[float64](c, colBacklog, largestMeasure),
-		failures:      measure[lang.Rate](c, colFailures, largestMeasure),
+		backlog:       measure[float64](c, colBacklog),
+		failures:      measure[lang.Rate](c, colFailures),
 	}
 	if s.window == record.Some[time.Duration](0) {
 		c.fail(colWindow, errors.New("an interval lasts at least a millisecond; leave the cell empty for quotas.interval"))

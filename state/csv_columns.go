@@ -1,9 +1,13 @@
 package state
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
 
@@ -43,34 +47,83 @@ var columnNames = [columnCount]string{
 	"replicas", "warming_up", "guard_raises", "latency_window_s",
 }
 
+var columnKeys = func() (keys []string) {
+	for _, name := range columnNames {
+		keys = append(keys, table.Key(name))
+	}
+	return keys
+}()
+
 func (c column) String() string { return columnNames[c] }
 
 var (
 	cpuUnits  = table.Units{"m": 1, "millicores": 1, "core": 1000, "cores": 1000}
-	rateUnits = table.Units{"/s": 1, "/sec": 1, "events/s": 1, "/min": 1.0 / 60, "/h": 1.0 / 3600}
-	spanUnits = table.Units{"ms": 1e-3, "s": 1, "sec": 1, "m": 60, "min": 60, "h": 3600}
+	rateUnits = table.Rates()
+	spanUnits = table.Durations(time.Second).With(table.Units{"m": 60})
 
 	// numericColumns have the units that their cells may carry.
 	numericColumns = map[column]table.Units{
 		colLimit: cpuUnits, colUsage: cpuUnits, colThrottled: {"%": 0.01},
 		colRate: rateUnits, colFailures: rateUnits, colBacklog: {"events": 1},
-		colLatency: {"us": 1e-3, "µs": 1e-3, "μs": 1e-3, "ms": 1, "s": 1000, "sec": 1000},
+		colLatency: table.Durations(time.Millisecond),
 		colWindow:  spanUnits, colLatencyWindow: spanUnits,
 		colPercentile: {"%": 1}, colReplicas: nil, colGuardRaises: nil,
 	}
 )
 
+// Bounds that no real value nears, and within which none overflows.
+const (
+	largestMeasure = 1e15
+	largestCount   = 1e9
+)
+
+// check says what is wrong with a finite value of the column, if anything.
+func (c column) check(cell string, value float64) error {
+	var problem string
+	switch {
+	case value < 0:
+		problem = "is negative; leave the cell empty where the value is unknown"
+	case c == colThrottled && value > 1:
+		problem = "is above 1; write a ratio such as 0.4, or 40%"
+	case c == colLimit && value < 1:
+		problem = "is below one millicore; write 500 for half a core, or none for no limit"
+	case value > c.largest():
+		problem = "is too large"
+	default:
+		return nil
+	}
+	return fmt.Errorf("%s %s", table.Quote(cell), problem)
+}
+
+func (c column) largest() float64 {
+	switch c {
+	case colUsage, colRate, colLatency, colBacklog, colFailures:
+		return largestMeasure
+	default:
+		return largestCount
+	}
+}
+
 // layout is where a file has each column.
 type layout map[column]int
 
+// errNotObservations is for a file that may hold series instead.
+var errNotObservations = errors.New("it has no columns for a topology and a worker")
+
 // layoutOf also returns the headings that it does not know. One that is close
 // to a missing column's is an error, since that column would be lost.
-func layoutOf(header table.Row) (l layout, unknown []string, err error) {
-	l = layout{}
+func layoutOf(t *table.Table) (l layout, unknown []string, err error) {
+	l, header := layout{}, t.Header
+	timeKey := table.Key(cmp.Or(t.TimeColumn, colTime.String()))
 	for i, heading := range header.Cells {
 		key := table.Key(heading)
-		c := column(slices.IndexFunc(columnNames[:], func(name string) bool { return table.Key(name) == key }))
-		if _, twice := l[c]; twice {
+		c := column(slices.Index(columnKeys, key))
+		if key == timeKey {
+			c = colTime
+		} else if c == colTime {
+			c = -1
+		}
+		if l.has(c) {
 			return nil, nil, fmt.Errorf("line %d, column %s: the header has it twice", header.Line, c)
 		}
 		if c >= 0 {
@@ -79,9 +132,16 @@ func layoutOf(header table.Row) (l layout, unknown []string, err error) {
 			unknown = append(unknown, heading)
 		}
 	}
+	if !l.has(colTopology) && !l.has(colWorker) && len(l) < int(firstOptional)-2 {
+		return nil, nil, errNotObservations
+	}
+	if !l.has(colTime) {
+		return nil, nil, fmt.Errorf("line %d: the header lacks %s; if the time is in another column, %s",
+			header.Line, cmp.Or(t.TimeColumn, colTime.String()), t.Advice("time-column", "HEADING"))
+	}
 	for _, heading := range unknown {
 		if meant, ok := closest(heading, l.missing(columnCount)); ok {
-			return nil, nil, fmt.Errorf("line %d, column %q: there is no such column; did you mean %s?", header.Line, heading, meant)
+			return nil, nil, fmt.Errorf("line %d, column %s: there is no such column; did you mean %s?", header.Line, table.Quote(heading), meant)
 		}
 	}
 	if missing := l.missing(firstOptional); len(missing) > 0 {
@@ -90,10 +150,15 @@ func layoutOf(header table.Row) (l layout, unknown []string, err error) {
 	return l, unknown, nil
 }
 
+func (l layout) has(c column) bool {
+	_, present := l[c]
+	return present
+}
+
 // missing names the columns before end that the file lacks.
 func (l layout) missing(end column) (names []string) {
 	for c := range end {
-		if _, present := l[c]; !present {
+		if !l.has(c) {
 			names = append(names, c.String())
 		}
 	}
@@ -114,7 +179,11 @@ func closest(name string, candidates []string) (best string, found bool) {
 	key := table.Key(name)
 	least := min(len(key)/3, 2) + 1
 	for _, candidate := range candidates {
-		if distance := levenshtein.Distance(key, table.Key(candidate), nil); distance < least {
+		other := table.Key(candidate)
+		if max(len(key)-len(other), len(other)-len(key)) > least*utf8.UTFMax {
+			continue // spares a long cell the search
+		}
+		if distance := levenshtein.Distance(key, other, nil); distance < least {
 			best, least, found = candidate, distance, true
 		}
 	}

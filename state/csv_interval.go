@@ -39,19 +39,24 @@ func (k intervalKey) compare(other intervalKey) int {
 	return cmp.Or(cmp.Compare(k.topology, other.topology), k.end.Compare(other.end))
 }
 
-// interval is the rows of one topology at one time, sorted by worker.
+// interval is the rows of one topology at one time.
 type interval []csvRow
 
-// with adds a row, in the place of any other of the same worker.
-func (in interval) with(row csvRow) (_ interval, replaced bool) {
-	i, found := slices.BinarySearchFunc(in, row.sample.Worker, func(r csvRow, worker string) int {
-		return cmp.Compare(r.sample.Worker, worker)
+// latest sorts the rows by worker, and keeps only the last of each. It returns
+// the lines that took another's place.
+func (in interval) latest() (kept interval, replacing []int) {
+	slices.SortFunc(in, func(a, b csvRow) int {
+		return cmp.Or(cmp.Compare(a.sample.Worker, b.sample.Worker), cmp.Compare(a.line, b.line))
 	})
-	if found {
-		in[i] = row
-		return in, true
+	kept = in[:0]
+	for _, row := range in {
+		if last := len(kept) - 1; last >= 0 && kept[last].sample.Worker == row.sample.Worker {
+			kept[last], replacing = row, append(replacing, row.line)
+		} else {
+			kept = append(kept, row)
+		}
 	}
-	return slices.Insert(in, i, row), false
+	return kept, replacing
 }
 
 func (in interval) observation(key intervalKey, usualWindow time.Duration) (record.Observation, error) {

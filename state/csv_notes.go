@@ -1,50 +1,63 @@
 package state
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/vrebalance/vrb/state/internal/table"
+)
+
+// columnsNamed is how many unknown columns get a warning each.
+const columnsNamed = 20
 
 // csvNotes are what a user should know of a file that was accepted.
 type csvNotes struct {
 	unknownColumns []string
-	assumedUTC     bool
+	firstUnzoned   string // where a time was first taken to be in UTC
 	repeatedLines  []int
-	rejected       map[sampleKey]bool
+	rejected       int
 	firstRejected  string
 }
 
-// sampleKey names one measurement, however many rows repeat it.
-type sampleKey struct {
-	interval intervalKey
-	worker   string // empty for the topology's
-	column   column
+// readTime reads the end of an interval.
+func (n *csvNotes) readTime(times table.Times, row table.Row) (time.Time, error) {
+	end, zoned, err := times.Read(row)
+	switch {
+	case err != nil:
+		return end, err
+	case end.Unix() < 0:
+		return end, fmt.Errorf("%s is before 1970", table.Quote(times.Cell(row)))
+	case end.Year() > 9999: // by its offset, so that it could not be exported
+		return end, fmt.Errorf("%s is after 9999", table.Quote(times.Cell(row)))
+	case !zoned && n.firstUnzoned == "":
+		n.firstUnzoned = fmt.Sprintf("%s on line %d", table.Quote(times.Cell(row)), row.Line)
+	}
+	return end.Truncate(time.Millisecond), nil
 }
 
-// reject counts the row's sample in a column as NaN or infinite.
-func (c *cells) reject(col column) {
-	key := sampleKey{interval: c.interval, column: col}
-	switch col {
-	case colLimit, colUsage, colThrottled, colReplicas, colGuardRaises:
-		key.worker = c.name(colWorker)
-	default:
+func (n *csvNotes) noteRejected(where func() string) {
+	if n.rejected++; n.rejected == 1 {
+		n.firstRejected = where()
 	}
-	if len(c.rejected) == 0 {
-		c.firstRejected = fmt.Sprintf("line %d, column %s", c.row.Line, col)
-	}
-	c.rejected[key] = true
 }
 
 func (n *csvNotes) warnings() (warnings []string) {
-	for _, heading := range n.unknownColumns {
-		warnings = append(warnings, fmt.Sprintf("column %q is not one of vrb's, and was not imported", heading))
+	for _, heading := range n.unknownColumns[:min(len(n.unknownColumns), columnsNamed)] {
+		warnings = append(warnings, fmt.Sprintf("column %s is not one of vrb's, and was not imported", table.Quote(heading)))
 	}
-	if n.assumedUTC {
-		warnings = append(warnings, "times with no zone were read as UTC; if they are local, add their offset, such as +01:00")
+	if more := len(n.unknownColumns) - columnsNamed; more > 0 {
+		warnings = append(warnings, "the same goes for "+counted(more, "more column"))
+	}
+	if n.firstUnzoned != "" {
+		warnings = append(warnings, fmt.Sprintf("times with no zone were read as UTC, first %s; if they are local, give -timezone, such as -timezone Europe/Berlin", n.firstUnzoned))
 	}
 	if count := len(n.repeatedLines); count > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s replaced an earlier one with the same time, topology and worker, first on line %d",
-			counted(count, "row"), n.repeatedLines[0]))
+			counted(count, "row"), slices.Min(n.repeatedLines)))
 	}
-	if count := len(n.rejected); count > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s (NaN or infinite) became unknown, first on %s", counted(count, "rejected sample"), n.firstRejected))
+	if n.rejected > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s (NaN or infinite) became unknown, first on %s", counted(n.rejected, "rejected sample"), n.firstRejected))
 	}
 	return warnings
 }

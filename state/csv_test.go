@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -32,16 +33,28 @@ func TestSpellingsOfOneRow(t *testing.T) {
 		Worker: "parse", Limit: record.Some[record.Limit](1000), Usage: record.Some[record.Usage](412.5), Throttled: record.Some[lang.Share](0.25),
 	}}
 	for name, text := range map[string]string{
-		"plain":      header + goodRow,
-		"German":     strings.ReplaceAll(header, ",", ";") + "25.12.2025 10:01;etl;parse;1.000;412,5;0,25;1.667;41,2\r\n",
-		"units":      header + "1766656860,etl,parse,1 core,412.5m,25%,100020/min,0.0412 s\n",
-		"rounded up": header + strings.Replace(goodRow, "1000", "999.2", 1),
-		"replaced":   header + strings.Replace(goodRow, "41.2", "7", 1) + goodRow,
+		"plain":                    header + goodRow,
+		"German":                   strings.ReplaceAll(header, ",", ";") + "25.12.2025 10:01;etl;parse;1.000;412,5;0,25;1.667;41,2\r\n",
+		"units":                    header + "1766656860,etl,parse,1 core,412.5m,25%,100020/min,0.0412 s\n",
+		"two columns for the time": "Date," + header + "25 Dec 2025," + strings.Replace(goodRow, "2025-12-25T", "", 1),
+		"rounded up":               header + strings.Replace(goodRow, "1000", "999.2", 1),
+		"replaced":                 header + strings.Replace(goodRow, "41.2", "7", 1) + goodRow,
 		"reordered": ",Worker,Topology,Latency (ms),Rate per s,Throttled ratio,CPU usage m,CPU limit m,Time\n" +
 			`0,parse,etl,41.2,"1,667",0.25,412.5,1000,2025-12-25 11:01:00+01:00`,
 	} {
 		t.Run(name, func(t *testing.T) { equal(t, must(readCSV(text)).Observations, []record.Observation{want}) })
 	}
+}
+
+func TestSeveralFilesAreOneImport(t *testing.T) {
+	file := func(name, text string) CSVFile { return CSVFile{name, strings.NewReader(text)} }
+	renamed, config := strings.Replace(header, "time", "end", 1), configOf("etl", "parse")
+	options := CSVOptions{Dialect: lang.Dialect{TimeColumn: "End", Zone: "Asia/Tokyo"}}
+	got := must(ReadCSVFiles([]CSVFile{file("a", renamed+goodRow), file("b", renamed+strings.Replace(goodRow, "10:01:00Z", "19:02", 1))}, config, options))
+	equal(t, []time.Time{got.Observations[0].End, got.Observations[1].End}, []time.Time{minute(1), minute(2)})
+	equal(t, got.Warnings, nil)
+	_, err := ReadCSVFiles([]CSVFile{file("a", renamed+goodRow), file("b", renamed+"x")}, config, options)
+	wantError(t, err, "b: line 2")
 }
 
 func TestRowsInAnyOrderMayLeaveSharedCellsEmpty(t *testing.T) {
@@ -108,6 +121,9 @@ func TestMistakesNameTheirLineAndColumn(t *testing.T) {
 		{extra("Time", "5"), "line 1, column time: the header has it twice"},
 		{"time,topology,worker,cpu_limit_m,cpu_usage_m,rate_per_s\n", "lacks throttled_ratio, latency_ms"},
 		{header + strings.Repeat(strings.Replace(goodRow, "etl", "x", 1), 12), "\nand 2 more"},
+		{header + strings.Repeat(strings.Replace(goodRow, "etl", "x", 1), 5000), "\nand at least 990 more"},
+		{strings.Replace(header, "time", "end", 1) + goodRow, "line 1: the header lacks time; if the time is in another column, give -time-column"},
+		{goodRow, "there is no header"},
 	} {
 		got, err := readCSV(test.text)
 		wantError(t, err, test.want)
@@ -164,16 +180,43 @@ func TestExportThenImportLosesNothing(t *testing.T) {
 	})
 }
 
-func FuzzReadCSV(f *testing.F) {
-	f.Add(header + goodRow)
-	f.Add("sep=;\n" + strings.ReplaceAll(header, ",", ";") + "25.12.25 1:01 pm GMT+1;etl;parse;1.000;4 120,5m;2%;NaN;\n")
-	f.Fuzz(func(t *testing.T, text string) {
-		first, err := readCSV(text)
-		if err != nil {
-			return
+// checkAccepted wants every value in its range, and nothing lost by storing, exporting and importing.
+func checkAccepted(t *testing.T, observations []record.Observation, config *lang.Config) {
+	t.Helper()
+	within := func(most float64, values ...float64) {
+		if slices.ContainsFunc(values, func(v float64) bool { return !(v >= 0 && v <= most) }) {
+			t.Fatalf("%v are not all from 0 to %g", values, most)
 		}
-		s := inMemory(t)
-		check(s.Record(ctx, first.Observations...))
-		equal(t, must(readCSV(exported(s))).Observations, first.Observations)
+	}
+	for _, o := range observations {
+		within(largestMeasure, float64(o.Rate.Value), float64(o.Latency.Value), o.Backlog.Value, float64(o.Failures.Value))
+		within(largestCount, o.Window.Seconds()-0.001, o.LatencyWindow.Seconds())
+		within(100, float64(o.Percentile.Value))
+		for _, w := range o.Workers {
+			within(largestMeasure, float64(w.Usage.Value), float64(w.Limit.Value), float64(w.Replicas.Value), float64(w.GuardRaises))
+			within(1, float64(w.Throttled.Value))
+		}
+	}
+	s := inMemory(t)
+	check(s.Record(ctx, observations...))
+	equal(t, must(ReadCSV(strings.NewReader(exported(s)), config)).Observations, observations)
+}
+
+func FuzzReadCSV(f *testing.F) {
+	semicolons := strings.ReplaceAll(header, ",", ";")
+	f.Add(header+goodRow, false)
+	f.Add("sep=;\n"+semicolons+"25.12.25 1:01 pm GMT+1;etl;parse;1.000;4 120,5m;2%;NaN;\n", false)
+	f.Add("A title\r\n\r\n"+semicolons+"25/10/2026 02:30 CET;etl;publish;none;1,5 cores;0;1,2K req/s;2 min\r\n", true)
+	f.Add(strings.Join(columnNames[:], "\t")+"\n46085.5\tetl\tparse\t1\t0\t1\t0\t0\t'=a;'@b\t1m\t5\t0\tp99\tyes\t2\tno\t1\t600\n", false)
+	f.Add(header+"9999-12-31T23:59:59-01:00,etl,,,,,1,1\n", false)
+	f.Fuzz(func(t *testing.T, text string, german bool) {
+		var options CSVOptions
+		if german {
+			options.Dialect = lang.Dialect{Zone: "Europe/Berlin", DateOrder: lang.DayFirst, Decimal: lang.DecimalComma}
+		}
+		config := configOf("etl", "parse", "publish")
+		if got, err := ReadCSVFiles([]CSVFile{{Content: strings.NewReader(text)}}, config, options); err == nil {
+			checkAccepted(t, got.Observations, config)
+		}
 	})
 }

@@ -20,27 +20,69 @@ func (s *Store) Record(ctx context.Context, observations ...record.Observation) 
 // transaction it expires the topologies' samples that are past retention, but
 // nothing as new as what it was given.
 func (s *Store) Import(ctx context.Context, observations []record.Observation, retention time.Duration) error {
+	return s.write(ctx, func(tx *transaction) error { return tx.importAll(observations, retention) })
+}
+
+// Supplement is [Store.Import] for observations that tell only a part: what
+// they do not know is kept from a stored one of the same time and length.
+func (s *Store) Supplement(ctx context.Context, observations []record.Observation, retention time.Duration) error {
+	return s.write(ctx, func(tx *transaction) error {
+		whole := slices.Clone(observations)
+		for i, o := range whole {
+			old, err := tx.observationAt(o.Topology, o.End)
+			if err != nil {
+				return err
+			}
+			if old.Window == o.Window {
+				whole[i] = supplemented(o, old)
+			}
+		}
+		return tx.importAll(whole, retention)
+	})
+}
+
+func supplemented(o, old record.Observation) record.Observation {
+	o.Traffic, o.Workers = completed(o.Traffic, old.Traffic), slices.Clone(o.Workers)
+	for i, w := range o.Workers {
+		if was, ok := old.Worker(w.Worker); ok {
+			was.Limit, was.Usage, was.Throttled = cmp.Or(w.Limit, was.Limit), cmp.Or(w.Usage, was.Usage), cmp.Or(w.Throttled, was.Throttled)
+			was.Node, was.Replicas = cmp.Or(w.Node, was.Node), cmp.Or(w.Replicas, was.Replicas)
+			was.WarmingUp, was.GuardRaises = w.WarmingUp || was.WarmingUp, max(w.GuardRaises, was.GuardRaises)
+			o.Workers[i] = was
+		}
+	}
+	return o
+}
+
+func (tx *transaction) importAll(observations []record.Observation, retention time.Duration) error {
+	if err := tx.record(observations); err != nil {
+		return err
+	}
 	oldest := map[string]time.Time{}
 	for _, o := range observations {
 		if end, seen := oldest[o.Topology]; !seen || o.End.Before(end) {
 			oldest[o.Topology] = o.End
 		}
 	}
-	return s.write(ctx, func(tx *transaction) error {
-		if err := tx.record(observations); err != nil {
+	for topology, end := range oldest {
+		cutoff, err := tx.cutoff(topology, time.Now(), retention)
+		if err != nil {
 			return err
 		}
-		for topology, end := range oldest {
-			cutoff, err := tx.cutoff(topology, time.Now(), retention)
-			if err != nil {
-				return err
-			}
-			if err := tx.expireSamples(topology, earlier(cutoff, end)); err != nil {
-				return err
-			}
+		if err := tx.expireSamples(topology, earlier(cutoff, end)); err != nil {
+			return err
 		}
-		return nil
-	})
+	}
+	return nil
+}
+
+// observationAt is zero if none ends at that time.
+func (tx *transaction) observationAt(topology string, end time.Time) (record.Observation, error) {
+	found, err := tx.observations(topology, Span{From: end.Add(-time.Millisecond), To: end}, 1)
+	if len(found) == 0 {
+		return record.Observation{}, err
+	}
+	return found[0], err
 }
 
 func (tx *transaction) record(observations []record.Observation) error {
@@ -72,23 +114,25 @@ func (tx *transaction) putTopologySample(o record.Observation) error {
 	if added, err := tx.insertTopologySample("INSERT OR IGNORE", o); err != nil || added {
 		return err
 	}
-	old, err := tx.observations(o.Topology, Span{From: o.End.Add(-time.Millisecond), To: o.End}, 1)
+	old, err := tx.observationAt(o.Topology, o.End)
 	if err != nil {
 		return err
 	}
-	if len(old) == 1 && !replacesEveryWorker(o, old[0]) {
+	if !replacesEveryWorker(o, old) {
 		// The old traffic also belongs to the rows that stay.
-		o.Traffic = completed(o.Traffic, old[0].Traffic)
+		o.Traffic = completed(o.Traffic, old.Traffic)
 	}
 	_, err = tx.insertTopologySample("REPLACE", o)
 	return err
 }
 
 func replacesEveryWorker(o, old record.Observation) bool {
-	for _, was := range old.Workers {
-		if !slices.ContainsFunc(o.Workers, func(w record.WorkerSample) bool { return w.Worker == was.Worker }) {
-			return false
-		}
+	replaced := make(map[string]bool, len(o.Workers))
+	for _, w := range o.Workers {
+		replaced[w.Worker] = true
+	}
+	if slices.ContainsFunc(old.Workers, func(was record.WorkerSample) bool { return !replaced[was.Worker] }) {
+		return false
 	}
 	return len(old.Workers) > 0 || len(o.Workers) == 0
 }

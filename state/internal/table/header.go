@@ -2,71 +2,86 @@ package table
 
 import (
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 )
 
-// headerSearch is how many lines of titles and notes may stand above the header.
-const headerSearch = 100
+// How much of titles and notes may stand above a table.
+const (
+	headLines = 100
+	headBytes = 2 * maxLine
+)
 
-var delimiterHint = regexp.MustCompile(`(?i)^"?sep=([^\pL\pN"\n])`)
+// ErrNoHeader says that no line names two of the columns that were looked for.
+var ErrNoHeader = errors.New("there is no header")
 
-type headerLine struct {
-	offset     int
-	linesAbove int
-	delimiter  rune
-	known      int // cells that name a column
+var delimiterHint = regexp.MustCompile(`(?i)^"?sep=([^\pL\pN"\n\x{fffd}])`)
+
+// line is one line of a text.
+type line struct {
+	text   string
+	offset int
+	above  int // lines before it
 }
 
-func findHeader(text string, columns []string) (headerLine, error) {
-	if strings.TrimSpace(text) == "" {
-		return headerLine{}, errors.New("the file is empty")
+// split makes the best of a line, since a title need not be good CSV.
+func (l line) split(delimiter rune) []string {
+	row, _ := newRecords(l.text, 0, delimiter).next()
+	return row.Cells
+}
+
+// head gives the lines, but for empty ones, among which a table's header and
+// its first row must be, and the delimiters to try, the likeliest first.
+func (t *Text) head(usual string) (lines []line, delimiters []rune) {
+	var here line
+	for here.text = range strings.Lines(t.text) {
+		if hint := delimiterHint.FindStringSubmatch(here.text); hint != nil && len(lines) == 0 {
+			delimiters = []rune(hint[1])
+		} else if strings.Trim(here.text, " \t\n,;") != "" {
+			lines = append(lines, here)
+		}
+		here.offset += len(here.text)
+		here.above++
+		if len(lines) > headLines+1 || len(lines) > 1 && here.offset-lines[0].offset > headBytes {
+			break
+		}
 	}
-	delimiters := []rune(",;\t|")
-	if hint := delimiterHint.FindStringSubmatch(text); hint != nil {
-		delimiters = append([]rune(hint[1]), delimiters...)
-	}
+	return lines, append(delimiters, []rune(usual)...)
+}
+
+// Table finds the header that has most of the named columns, and the rows below it.
+func (t *Text) Table(columns []string) (*Table, error) {
 	keys := make([]string, len(columns))
 	for i, column := range columns {
 		keys[i] = Key(column)
 	}
-	var best, here headerLine
-	for line := range strings.Lines(text) {
-		for _, here.delimiter = range delimiters {
-			if here.known = countKnown(line, here.delimiter, keys); here.known > best.known {
-				best = here
+	if t.TimeColumn != "" {
+		keys = append(keys, Key(t.TimeColumn))
+	}
+	lines, delimiters := t.head(",;\t|")
+	best, most := shape{headed: true}, 0
+	for _, line := range lines {
+		for _, delimiter := range delimiters {
+			if known := countKnown(line.split(delimiter), keys); known > most {
+				best.first, best.delimiter, most = line, delimiter, known
 			}
 		}
-		here.offset += len(line)
-		if here.linesAbove++; here.linesAbove > headerSearch || best.known > len(keys)/3 {
+		if most > len(columns)/3 {
 			break
 		}
 	}
-	if best.known < 2 {
-		return best, fmt.Errorf("line 1: there is no header; a row must name the columns (%s), split by commas, semicolons or tabs", strings.Join(columns, ", "))
+	if most < 2 {
+		return nil, ErrNoHeader
 	}
-	return best, nil
+	return t.table(best)
 }
 
-func countKnown(line string, delimiter rune, keys []string) (known int) {
-	cells, _ := newReader(line, delimiter).Read() // a title need not be good CSV
+func countKnown(cells, keys []string) (known int) {
 	for _, cell := range cells {
 		if slices.Contains(keys, Key(cell)) {
 			known++
 		}
 	}
 	return known
-}
-
-// Key is the same for every spelling of a name: latency_ms, "Latency (ms)", latencyMs.
-func Key(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
 }

@@ -2,102 +2,112 @@ package table
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
-)
 
-// Units maps each lower-case suffix that a number may have to its factor.
-type Units map[string]float64
+	"github.com/vrebalance/vrb/lang"
+)
 
 // Numbers reads numbers in the locale of one table.
 type Numbers struct {
-	// decimalMark is '.' or ',', or 0 where the table shows neither or both.
-	decimalMark func() (mark byte, mixed bool)
-	delimiter   rune
+	// Guessed, if set, is told of each 1.667 that nothing settles, which then
+	// has a decimal point rather than being an error.
+	Guessed func(cell string)
+
+	table *Table
+	// shown is '.' or ',', or 0 where the table shows neither or both.
+	shown func() (mark byte, mixed bool)
 }
 
 // Numbers returns a reader that learns the decimal mark from the given columns.
 func (t *Table) Numbers(columns []int) Numbers {
-	return Numbers{decimalMark: sync.OnceValues(func() (byte, bool) { return t.decimalMark(columns) }), delimiter: t.delimiter}
+	return Numbers{table: t, shown: sync.OnceValues(func() (byte, bool) { return t.decimalMark(columns) })}
 }
 
 func (t *Table) decimalMark(columns []int) (mark byte, mixed bool) {
-	seen := map[byte]bool{}
-	for _, row := range t.Rows {
+	var point, comma bool
+	for row := range t.Rows() {
 		for _, column := range columns {
 			digits, _, _ := splitNumber(row.Cells[column])
 			mark, _ := markOf(digits)
-			seen[mark] = true
+			point, comma = point || mark == '.', comma || mark == ','
 		}
 	}
 	switch {
-	case seen[','] && !seen['.']:
+	case comma && !point:
 		return ',', false
-	case seen['.'] && !seen[',']:
+	case point && !comma:
 		return '.', false
 	}
-	return 0, seen['.']
+	return 0, point
 }
 
-// settle gives the decimal mark for ambiguous digits, or 0.
-func (n Numbers) settle(digits string) byte {
-	mark, mixed := n.decimalMark()
-	if mark == 0 && !mixed && n.delimiter == ',' && strings.Contains(digits, ".") {
-		return '.' // as in any plain CSV
+var decimalMarks = map[lang.DecimalMark]byte{lang.DecimalPoint: '.', lang.DecimalComma: ','}
+
+// mark gives the decimal mark of a cell's digits, or 0 if they need none.
+func (n Numbers) mark(cell, digits string) (byte, error) {
+	mark, ambiguous := markOf(digits)
+	if stated := decimalMarks[n.table.Decimal]; stated != 0 {
+		if mark != 0 && mark != stated {
+			return 0, fmt.Errorf("%s is not a number with a decimal %s", Quote(cell), n.table.Decimal)
+		}
+		return stated, nil
 	}
-	return mark
+	if !ambiguous {
+		return mark, nil
+	}
+	mark, mixed := n.shown()
+	switch point := strings.Contains(digits, "."); {
+	case mark != 0:
+		return mark, nil
+	case point && !mixed && n.table.delimiter == ',': // as in any plain CSV
+		return '.', nil
+	case point && n.Guessed != nil:
+		n.Guessed(cell)
+		return '.', nil
+	}
+	return 0, fmt.Errorf("%s could have a decimal mark or a thousands separator, and the other cells do not settle which; %s",
+		Quote(cell), n.table.Advice("decimal", string(lang.DecimalPoint), string(lang.DecimalComma)))
 }
 
 // Read returns a cell's number, which may be NaN or infinite.
 func (n Numbers) Read(cell string, units Units) (float64, error) {
-	digits, exponent, unit := splitNumber(cell)
-	if digits == "" {
-		return readNonFinite(cell)
-	}
-	mark, ambiguous := markOf(digits)
-	if ambiguous {
-		if mark = n.settle(digits); mark == 0 {
-			return 0, fmt.Errorf("%q could have a decimal mark or a thousands separator, and the other cells do not settle which; write %s or %s0",
-				cell, strings.NewReplacer(".", "", ",", "").Replace(digits), digits)
-		}
-	}
-	value, err := strconv.ParseFloat(plain(digits, mark)+exponent, 64)
-	if err != nil {
-		return 0, fmt.Errorf("%q is not a number", cell)
-	}
-	if unit == "" {
-		return value, nil
-	}
-	return scale(cell, value, unit, units)
+	value, _, err := n.Measure(cell, units)
+	return value, err
 }
 
-func readNonFinite(cell string) (float64, error) {
+// Measure is [Numbers.Read] that also tells whether the number is bare of any unit.
+func (n Numbers) Measure(cell string, units Units) (value float64, bare bool, err error) {
+	digits, exponent, suffix := splitNumber(cell)
+	if digits == "" {
+		if value, ok := readNonFinite(cell); ok {
+			return value, false, nil
+		}
+		return 0, false, notANumber(cell)
+	}
+	mark, err := n.mark(cell, digits)
+	if err != nil {
+		return 0, false, err
+	}
+	if value, err = strconv.ParseFloat(plain(digits, mark)+exponent, 64); err != nil {
+		return 0, false, notANumber(cell)
+	}
+	return units.apply(cell, value, suffix)
+}
+
+func notANumber(cell string) error { return fmt.Errorf("%s is not a number", Quote(cell)) }
+
+func readNonFinite(cell string) (float64, bool) {
 	switch strings.ToLower(strings.TrimLeft(cell, "+-")) {
 	case "nan":
-		return math.NaN(), nil
+		return math.NaN(), true
 	case "inf", "infinity", "∞":
-		return math.Inf(1), nil
+		return math.Inf(1), true
 	}
-	return 0, fmt.Errorf("%q is not a number", cell)
-}
-
-func scale(cell string, value float64, unit string, units Units) (float64, error) {
-	factor, ok := units[strings.ToLower(strings.ReplaceAll(unit, " ", ""))]
-	switch {
-	case len(units) == 0:
-		return 0, fmt.Errorf("%q is not a number", cell)
-	case !ok:
-		return 0, fmt.Errorf("%q is not a number, alone or with one of the units %s", cell, strings.Join(slices.Sorted(maps.Keys(units)), ", "))
-	case factor == 1:
-		return value, nil
-	}
-	// Fifteen digits drop the binary error of the product.
-	return strconv.ParseFloat(strconv.FormatFloat(value*factor, 'g', 15, 64), 64)
+	return 0, false
 }
 
 var (
@@ -139,7 +149,7 @@ func markOf(digits string) (mark byte, ambiguous bool) {
 // plain drops the thousands separators and makes the decimal mark a point.
 // Separators in the wrong places stay, so that the result does not parse.
 func plain(digits string, mark byte) string {
-	if mark == 0 || mark == '.' && !strings.Contains(digits, ",") {
+	if !strings.Contains(digits, ",") && (mark != ',' || !strings.Contains(digits, ".")) {
 		return digits
 	}
 	whole, fraction, _ := strings.Cut(digits, string(mark))

@@ -1,25 +1,27 @@
-// Package table reads delimited text as people and spreadsheets save it: in any
-// usual encoding, delimiter and locale, with titles, empty rows and units.
-//
-// What can be read in two ways is settled by the rest of the file, or else is
-// an error that says so. The package does not know what any column means.
 package table
 
 import (
-	"encoding/csv"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
 )
 
-// Table is the rows below a header.
+// Table is the rows below a header. It keeps only their text, and splits it
+// again for each pass.
 type Table struct {
-	Header    Row
-	Rows      []Row
-	delimiter rune
+	*Text
+	shape
+	Header Row // its cells are empty where the file has none
+	Len    int
+
+	written []string // the header, as the file may repeat it
+	// Unless they are equal, these columns hold the halves of one time.
+	date, clock int
 }
 
 // Row has a cell for each of the header's, with no space around it.
@@ -28,104 +30,105 @@ type Row struct {
 	Cells []string
 }
 
-// Read finds the header that has most of the named columns, and reads the rows below it.
-func Read(r io.Reader, columns []string) (*Table, error) {
-	data, err := io.ReadAll(r)
-	if err != nil {
-		return nil, err
-	}
-	text, err := decode(data)
-	if err != nil {
-		return nil, err
-	}
-	header, err := findHeader(text, columns)
-	if err != nil {
-		return nil, err
-	}
-	t := &Table{delimiter: header.delimiter}
-	reader := newReader(text[header.offset:], header.delimiter)
-	for {
-		cells, err := reader.Read()
-		if errors.Is(err, io.EOF) {
-			return t, nil
-		}
-		if bad, ok := errors.AsType[*csv.ParseError](err); ok {
-			return nil, fmt.Errorf("line %d: %w", bad.StartLine+header.linesAbove, bad.Err)
-		}
+// shape is where a table begins, and how its rows are split.
+type shape struct {
+	first     line
+	delimiter rune
+	headed    bool // the first line is a header
+	titled    bool // a line of one cell stands above it
+	width     int  // at least; a header may name more columns
+}
+
+// table checks the width of every row, so that no later pass can fail.
+func (t *Text) table(s shape) (*Table, error) {
+	table := &Table{Text: t, shape: s}
+	if s.headed {
+		header, err := table.records().next()
 		if err != nil {
 			return nil, err
 		}
-		line, _ := reader.FieldPos(0)
-		if err := t.add(Row{Line: line + header.linesAbove, Cells: cells}); err != nil {
-			return nil, err
-		}
+		table.written = header.Cells[:filled(header.Cells)]
+	}
+	table.Header = Row{Line: s.first.above + 1, Cells: make([]string, max(s.width, len(table.written)))}
+	copy(table.Header.Cells, table.written)
+	if err := table.scan(func(Row) bool { table.Len++; return true }); err != nil {
+		return nil, err
+	}
+	table.joinDateAndClock()
+	return table, nil
+}
+
+func (t *Table) records() *records {
+	return newRecords(t.text[t.first.offset:], t.first.above, t.delimiter)
+}
+
+// Rows yields each row, whose cells last until the next.
+func (t *Table) Rows() iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		_ = t.scan(func(row Row) bool {
+			if t.date != t.clock {
+				row.Cells[t.date], row.Cells[t.clock] = "", row.Cells[t.date]+" "+row.Cells[t.clock]
+			}
+			return yield(row)
+		})
 	}
 }
 
-func newReader(text string, delimiter rune) *csv.Reader {
-	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma = delimiter
-	reader.FieldsPerRecord = -1
-	reader.TrimLeadingSpace = !unicode.IsSpace(delimiter)
-	return reader
-}
-
-func (t *Table) add(row Row) error {
-	filled := 0 // cells up to the last that is not empty
-	for i, cell := range row.Cells {
-		if row.Cells[i] = strings.TrimFunc(cell, isBlank); row.Cells[i] != "" {
-			filled = i + 1
-		}
-	}
+func (t *Table) scan(yield func(Row) bool) error {
 	width := len(t.Header.Cells)
-	switch {
-	case t.Header.Cells == nil:
-		t.Header = Row{Line: row.Line, Cells: row.Cells[:filled]}
-	case filled == 0, slices.Equal(row.Cells[:filled], t.Header.Cells): // as where files were joined
-	case strings.HasPrefix(row.Cells[0], "#") && (filled == 1 || len(row.Cells) < width): // a comment
-	case row.Cells[0] == "```" && filled == 1: // pasted from Markdown
-	case len(row.Cells) < width:
-		return fmt.Errorf("line %d, column %s: the row ends after %d of the header's %d cells", row.Line, t.Header.Cells[len(row.Cells)], len(row.Cells), width)
-	case filled > width:
-		return fmt.Errorf("line %d, column %d: the row has %d cells and the header %d; put quotes around a cell that holds %q", row.Line, filled, filled, width, t.delimiter)
-	default:
-		t.Rows = append(t.Rows, Row{Line: row.Line, Cells: row.Cells[:width]})
+	for records := t.records(); ; {
+		row, err := records.next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		switch n := filled(row.Cells); {
+		case n == 0 && (width > 1 || !strings.Contains(records.raw, `"`)): // alone on a line, "" is an empty cell
+		case n > 0 && slices.Equal(row.Cells[:n], t.written): // and again where files were joined
+		case isRemark(row.Cells, width):
+		case len(row.Cells) < width:
+			return t.cellError(row.Line, len(row.Cells), fmt.Errorf("the row ends after %d of the table's %d cells", len(row.Cells), width))
+		case n > width:
+			return fmt.Errorf("line %d, column %d: the row has %d cells and the table %d; put quotes around a cell that holds %q", row.Line, n, n, width, t.delimiter)
+		case !yield(Row{Line: row.Line, Cells: row.Cells[:width]}):
+			return nil
+		}
 	}
-	return nil
 }
 
-func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
-
-// IsMissing reports whether a cell is empty, or holds a usual mark for no value.
-func IsMissing(cell string) bool {
-	if cell != "" && unicode.IsDigit(rune(cell[0])) {
-		return false
+// isRemark knows a comment, and a fence that was pasted from Markdown.
+func isRemark(cells []string, width int) bool {
+	if strings.HasPrefix(cells[0], "#") {
+		isValue := width == 1 && spreadsheetError.MatchString(cells[0])
+		return !isValue && (filled(cells) == 1 || len(cells) < width)
 	}
-	switch strings.ToLower(cell) {
-	case "", "-", "–", "—", "na", "n/a", "#n/a", "<na>", "null", `\n`:
-		return true
-	}
-	return false
+	return cells[0] == "```" && filled(cells) == 1
 }
 
-// Flag reads a cell as true or false.
-func Flag(cell string) (bool, error) {
-	switch strings.ToLower(cell) {
-	case "true", "t", "yes", "y", "1":
-		return true, nil
-	case "false", "f", "no", "n", "0":
-		return false, nil
+// joinDateAndClock makes one column of a date and a time of day that have one each.
+func (t *Table) joinDateAndClock() {
+	var dates, clocks []int
+	for row := range t.Rows() {
+		for i, cell := range row.Cells {
+			if kindOf(cell) != dateCell {
+				continue
+			}
+			if date, clock, _ := splitTime(cell); clock == "" {
+				dates = append(dates, i)
+			} else if date == "" {
+				clocks = append(clocks, i)
+			}
+		}
+		break
 	}
-	return false, fmt.Errorf("%q is neither true nor false", cell)
+	if len(dates) == 1 && len(clocks) == 1 {
+		t.date, t.clock = dates[0], clocks[0]
+		t.Header.Cells[t.date] = ""
+	}
 }
 
-// Escape keeps a spreadsheet from running a text as a formula.
-func Escape(text string) string {
-	if text != "" && strings.ContainsAny(text[:1], "=+-@' \t\r\n") {
-		return "'" + text
-	}
-	return text
+func (t *Table) cellError(line, column int, err error) error {
+	return fmt.Errorf("line %d, column %.60s: %w", line, cmp.Or(t.Header.Cells[column], strconv.Itoa(column+1)), err)
 }
-
-// Unescape undoes [Escape].
-func Unescape(cell string) string { return strings.TrimPrefix(cell, "'") }

@@ -8,56 +8,84 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/vrebalance/vrb/lang"
 )
 
 // Times reads the times of one column.
 type Times struct {
-	order func() dateOrder
+	table     *Table
+	column    int
+	dateAlone bool // a date with no time of day is its midnight
+	// What the whole column shows is found only if a cell needs it.
+	order  func() lang.DateOrder
+	passes func() map[int]lang.RepeatedHour
 }
 
-// Times returns a reader that learns from the column whether days or months come first.
+// Times returns a reader that settles what it can from the rest of the column.
 func (t *Table) Times(column int) Times {
-	return Times{order: sync.OnceValue(func() dateOrder { return t.dateOrder(column) })}
+	ts := Times{table: t, column: column, order: sync.OnceValue(func() lang.DateOrder { return t.dateOrder(column) })}
+	ts.passes = sync.OnceValue(ts.findPasses)
+	return ts
 }
 
-// Read returns a cell's time in UTC. One that names no zone is taken to be in UTC.
-func (ts Times) Read(cell string) (t time.Time, zoned bool, err error) {
+// Read returns a row's time in UTC. If neither the cell nor the dialect has a
+// zone, it is taken to be in UTC, and is not zoned.
+func (ts Times) Read(row Row) (t time.Time, zoned bool, err error) {
+	t, zoned, err = ts.written(ts.Cell(row))
+	if err != nil || zoned || ts.table.Zone == "" {
+		return t, zoned, err
+	}
+	t, err = ts.local(row, t)
+	return t, true, err
+}
+
+// Cell gives a row's time as it is written.
+func (ts Times) Cell(row Row) string { return row.Cells[ts.column] }
+
+// written gives the instant that a cell names, or if it has no zone, what the clock showed.
+func (ts Times) written(cell string) (t time.Time, zoned bool, err error) {
 	if t, err := time.Parse(time.RFC3339, cell); err == nil {
 		return t.UTC(), true, nil
+	}
+	if t, err := time.Parse(time.DateTime, cell); err == nil {
+		return t, false, nil
 	}
 	if t, zoned, ok := readDigits(cell); ok {
 		return t.UTC(), zoned, nil
 	}
 	date, clock, zone := splitTime(cell)
-	if clock == "" {
+	sinceMidnight, ok := readClock(clock)
+	if !ok && (clock != "" || !ts.dateAlone) {
 		return t, false, notATime(cell)
 	}
 	day, err := ts.readDate(cell, date)
-	if err != nil {
-		return t, false, err
+	if err != nil || zone == "" {
+		return day.Add(sinceMidnight), false, err
 	}
-	sinceMidnight, clockOK := readClock(clock)
-	offset, zoneOK := readZone(zone)
-	if !clockOK || !zoneOK {
-		return t, false, notATime(cell)
-	}
-	return day.Add(sinceMidnight - offset), zone != "", nil
+	t, err = ts.inZone(cell, day.Add(sinceMidnight), zone)
+	return t, true, err
 }
 
 func notATime(cell string) error {
-	return fmt.Errorf("%q is not a date with a time of day; write it as 2026-12-25T10:01:00Z, or with an offset such as +01:00", cell)
+	return fmt.Errorf("%s is not a date with a time of day; write it as 2026-12-25T10:01:00Z, or with an offset such as +01:00", Quote(cell))
 }
 
-var clockAndZone = regexp.MustCompile(`T?(\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?) ?(Z|(?:UTC|GMT)?(?:[+-]\d{1,2}(?::?\d\d)?(?: [A-Z]{3,5}$)?)?)`)
+var clockAndZone = regexp.MustCompile(`T?(\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]\.?M\.?)?) ?` +
+	`((?:UTC|GMT)?[+-]\d{1,2}(?::?\d\d)?(?: [A-Z]{3,5}$)?|UTC|GMT|(?:[A-Z]{2,4}T|MSK)\b|Z|)`)
 
 // splitTime takes the clock and the zone out of a cell, and leaves the date.
 func splitTime(cell string) (date, clock, zone string) {
 	text := strings.ToUpper(strings.Join(strings.Fields(Unescape(cell)), " "))
 	parts := clockAndZone.FindStringSubmatch(text)
 	if parts == nil {
-		return "", "", ""
+		return text, "", ""
 	}
-	return strings.Trim(strings.Replace(text, parts[0], " ", 1), " ,_"), parts[1], parts[2]
+	found, clock, zone := parts[0], parts[1], parts[2]
+	if zone == "OCT" || zone == "SAT" {
+		found, zone = strings.TrimSuffix(found, zone), ""
+	}
+	return strings.Trim(strings.Replace(text, found, " ", 1), " ,_"), clock, zone
 }
 
 var meridiem = strings.NewReplacer(" ", "", "A.M.", "AM", "P.M.", "PM")
@@ -65,19 +93,6 @@ var meridiem = strings.NewReplacer(" ", "", "A.M.", "AM", "P.M.", "PM")
 func readClock(clock string) (time.Duration, bool) {
 	t, ok := parseAny(meridiem.Replace(clock), "15:04:05", "15:04", "3:04:05PM", "3:04PM")
 	return t.Sub(t.Truncate(24 * time.Hour)), ok
-}
-
-func readZone(zone string) (time.Duration, bool) {
-	zone, _, _ = strings.Cut(strings.TrimLeft(zone, "ZUTCGM"), " ")
-	if zone == "" {
-		return 0, true
-	}
-	if hours, _, _ := strings.Cut(zone, ":"); len(hours)%2 == 0 {
-		zone = zone[:1] + "0" + zone[1:]
-	}
-	t, ok := parseAny(zone, "-07:00", "-0700", "-07")
-	_, seconds := t.Zone()
-	return time.Duration(seconds) * time.Second, ok
 }
 
 func parseAny(text string, layouts ...string) (time.Time, bool) {
@@ -104,6 +119,9 @@ func readDigits(cell string) (t time.Time, zoned, ok bool) {
 		return t, true, true
 	}
 	if t, ok := parseAny(cell, "20060102T150405", "20060102150405"); ok {
+		return t, false, true
+	}
+	if t, ok := parseAny(cell, "200601021504"); ok && strings.HasPrefix(cell, "20") {
 		return t, false, true
 	}
 	// An exponent is refused: a spreadsheet that shows one has dropped digits.

@@ -4,55 +4,46 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"sort"
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/state/record/trace"
 )
 
-// point is a value of a trace, at a number of periods from the first.
-type point struct{ at, value float64 }
-
-// trace is points in order of time. It starts again one period after the last.
-type trace []point
+// points are those of a trace. It starts again one period after the last.
+type points []trace.Point
 
 func traced(l lang.Load) (profile Profile, peak float64, err error) {
-	text, err := os.ReadFile(l.File)
+	read, err := trace.ReadFile(l.File, trace.Options{Series: l.Series, Dialect: l.Dialect, InBlock: true})
 	if err != nil {
-		return nil, 0, fmt.Errorf("read load trace: %w", err)
+		return nil, 0, err
 	}
-	points, err := parseTrace(string(text))
-	if err != nil {
-		return nil, 0, fmt.Errorf("load trace %s: %w", l.File, err)
-	}
-	if len(points) == 0 || points.percentile(100) == 0 {
-		return nil, 0, fmt.Errorf("load trace %s has no value above 0", l.File)
-	}
+	points := points(read.Points)
 	unit := points.percentile(cmp.Or(l.Peak, 100))
 	if unit == 0 {
 		return nil, 0, fmt.Errorf("load trace %s is 0 at its %s: raise peak_percentile", l.File, l.Peak)
 	}
 	for i := range points {
-		points[i].value = min(points[i].value/unit, cmp.Or(l.Clip, math.Inf(1)))
+		points[i].Value = min(points[i].Value/unit, cmp.Or(l.Clip, math.Inf(1)))
 	}
 	return points.profile(l.Period, l.Interpolate), points.percentile(100), nil
 }
 
 // percentile is by nearest rank.
-func (t trace) percentile(p lang.Percentile) float64 {
+func (t points) percentile(p lang.Percentile) float64 {
 	values := make([]float64, len(t))
 	for i, point := range t {
-		values[i] = point.value
+		values[i] = point.Value
 	}
 	slices.Sort(values)
 	return values[int(math.Ceil(float64(p)*float64(len(values))/100))-1]
 }
 
-func (t trace) profile(period time.Duration, interpolate bool) Profile {
-	length := t[len(t)-1].at + 1
-	cycle := append(slices.Clone(t), point{length, t[0].value})
+func (t points) profile(period time.Duration, interpolate bool) Profile {
+	length := t[len(t)-1].At + 1
+	cycle := append(slices.Clone(t), trace.Point{At: length, Value: t[0].Value})
 	return func(at time.Duration) float64 {
 		periods := float64(at / period)
 		if interpolate {
@@ -62,8 +53,8 @@ func (t trace) profile(period time.Duration, interpolate bool) Profile {
 	}
 }
 
-func (t trace) valueAt(at float64) float64 {
-	next := sort.Search(len(t)-1, func(i int) bool { return t[i].at > at })
+func (t points) valueAt(at float64) float64 {
+	next := sort.Search(len(t)-1, func(i int) bool { return t[i].At > at })
 	from, to := t[next-1], t[next]
-	return from.value + (to.value-from.value)*(at-from.at)/(to.at-from.at)
+	return from.Value + (to.Value-from.Value)*(at-from.At)/(to.At-from.At)
 }

@@ -34,20 +34,13 @@ func expect(t *testing.T, l lang.Load, text string, every time.Duration, want ..
 	}
 }
 
-func TestEveryFormOfATraceGivesTheSameLoad(t *testing.T) {
-	for _, text := range []string{
-		"10\n20\n30\n40\n50\n",
-		"\ufeffrate\r\n10\r\n20\r\n\r\n30\r\n40\r\n50",
-		"t;v\r1;10,0\r2;20\r5;50,00\r",
-		"1\t10\n2\t20\n5\t50\n",
-		"t,v,\n1,10,\n2,20,\n5,50,\n",
-		"NaN\n10\nnull\n\"\"\n40\n50\n",
-		"timestamp,value\n2014-04-10 00:04:00,10.0\n2014-04-10 00:09:00,20\n2014-04-10 00:24:00,50\n",
-		"2026-03-01T00:00:00Z,10\n2026-03-01T02:00:00+01:00,\n2026-03-01T02:00:00Z,30\n2026-03-01T04:00:00Z,50\n",
-		"1700000000000,10\n1700000015000,20\n1700000030000,30\n1700000060000,50\n",
-	} {
-		expect(t, lang.Load{}, text, 70*time.Second, 0.2, 0.4, 0.6, 0.8, 1, 0.2)
-	}
+func TestEachValueHoldsForAPeriodAndAGapIsFilled(t *testing.T) {
+	expect(t, lang.Load{}, "t,v\n1,10\n2,20\n5,50\n", 70*time.Second, 0.2, 0.4, 0.6, 0.8, 1, 0.2)
+}
+
+func TestALoadSettlesWhatItsFileLeavesOpen(t *testing.T) {
+	l := lang.Load{Series: "b", Dialect: lang.Dialect{DateOrder: lang.MonthFirst}}
+	expect(t, l, "time,a,b\n02/01/2026,1,10\n01/31/2026,1,5\n", time.Minute, 0.5, 1)
 }
 
 func TestATraceGlidesBetweenItsValuesAndBackToTheFirst(t *testing.T) {
@@ -64,14 +57,9 @@ func TestATraceIsScaledByAPercentileAndClipped(t *testing.T) {
 
 func TestWhatIsWrongWithATraceIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
-		"1\n\nmany\n":                  `line 3: "many" is not a number`,
-		"t,v\n1,1\nnoon,2\n":           `line 3: "noon" is not a timestamp`,
-		"2026-01-02,1\n2026-01-02,2\n": `line 2: "2026-01-02" is not later`,
-		"1,200\n2,400\n":               "or group thousands",
-		"t;v\n1;1,200\n":               `line 2: "1,200" is not a number`,
-		"1,2,3\n":                      "line 1: found 3 columns",
-		"t,v\n1,\n":                    "no value above 0",
-		"0\n0\n0\n7\n":                 "is 0 at its p50",
+		"1\n\nmany\n":    `load.csv: line 3: "many" is not a number`,
+		"t;v\n1;1,200\n": `set decimal = "point" or "comma"`,
+		"0\n0\n0\n7\n":   "is 0 at its p50",
 	} {
 		if _, _, err := traceOf(t, lang.Load{Peak: 50}, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v, want %q", text, err, want)

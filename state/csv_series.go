@@ -1,0 +1,125 @@
+package state
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/vrebalance/vrb/lang"
+)
+
+// Measure is what a series measures, named as its flag is.
+type Measure string
+
+// The measures of a topology, and those of a worker.
+const (
+	Latency  Measure = "latency"
+	Rate     Measure = "rate"
+	Backlog  Measure = "backlog"
+	Failures Measure = "failures"
+
+	Usage     Measure = "usage"
+	Limit     Measure = "limit"
+	Throttled Measure = "throttled"
+)
+
+var measureColumns = map[Measure]column{
+	Latency: colLatency, Rate: colRate, Backlog: colBacklog, Failures: colFailures,
+	Usage: colUsage, Limit: colLimit, Throttled: colThrottled,
+}
+
+func (m Measure) isOfWorker() bool { return m == Usage || m == Limit || m == Throttled }
+
+// SeriesChoice says which series has a measure.
+type SeriesChoice struct {
+	Measure Measure
+	// Text is SERIES, FILE or FILE:SERIES, each whole or in part. For a worker's
+	// measure it may begin with WORKER=, and a limit may be a quantity or none.
+	Text string
+}
+
+// SeriesUse says what a series was taken for.
+type SeriesUse struct {
+	Measure Measure `json:"measure"`
+	Worker  string  `json:"worker,omitempty"`
+	File    string  `json:"file,omitempty"` // empty for a limit that was given as a quantity
+	Series  string  `json:"series"`
+}
+
+const seriesAdvice = "Give -latency SERIES and -rate SERIES, and for each worker -limit WORKER=SERIES, -usage WORKER=SERIES and -throttled WORKER=SERIES. " +
+	"A part of a name is enough, and WORKER= may be left out where the series name their workers."
+
+// readSeries makes one topology's observations from series in any of the files.
+func readSeries(inputs []input, config *lang.Config, options CSVOptions) (CSV, error) {
+	topology, err := chooseTopology(config, options.Topology)
+	if err != nil {
+		return CSV{}, err
+	}
+	offered, err := offersOf(inputs)
+	if err != nil {
+		return CSV{}, err
+	}
+	c := chooser{offered: offered, topology: topology}
+	for _, choice := range options.Series {
+		if err := c.choose(choice); err != nil {
+			return CSV{}, fmt.Errorf("-%s %s: %w", choice.Measure, choice.Text, err)
+		}
+	}
+	result, err := readPicks(c.picks, options.Units)
+	if err != nil {
+		return CSV{}, err
+	}
+	g := gridOf(c.picks, options.Window, config.Quotas.Interval)
+	if result.Observations, err = g.observations(c.picks, topology); err != nil {
+		return CSV{}, err
+	}
+	for _, p := range c.picks {
+		result.Series = append(result.Series, p.SeriesUse)
+	}
+	result.Warnings = slices.Concat(c.warnings, result.Warnings, g.warnings(c.picks), doubts(c.picks, topology))
+	return result, nil
+}
+
+func chooseTopology(config *lang.Config, name string) (*lang.Topology, error) {
+	names := topologyNames(config)
+	switch i := slices.Index(names, name); {
+	case i >= 0:
+		return &config.Topologies[i], nil
+	case name != "":
+		return nil, unknownTopology(config, name)
+	case len(names) == 1:
+		return &config.Topologies[0], nil
+	case len(names) == 0:
+		return nil, errors.New("the configuration has no topology")
+	}
+	return nil, fmt.Errorf("the configuration has %d topologies; give -topology NAME for the one that the series belong to, such as %s", len(names), names[0])
+}
+
+// doubts are about series that were read, but may not be what a plan needs.
+func doubts(picks []*pick, topology *lang.Topology) (warnings []string) {
+	given := map[SeriesUse]bool{}
+	for _, p := range picks {
+		given[SeriesUse{Measure: p.Measure, Worker: p.Worker}] = true
+		if p.Measure != Backlog && p.Measure != Limit && p.onlyRises() {
+			warnings = append(warnings, fmt.Sprintf("%s never falls; if it is a counter, export its rate() instead", p))
+		}
+		if at := p.percentile(topology.SLO); at != topology.SLO.Percentile {
+			warnings = append(warnings, fmt.Sprintf("%s is stored as the %s that its name says, and the SLO is on the %s", p, at, topology.SLO.Percentile))
+		}
+	}
+	var lacking []string
+	for _, m := range []Measure{Latency, Rate} {
+		if !given[SeriesUse{Measure: m}] {
+			lacking = append(lacking, "-"+string(m))
+		}
+	}
+	if i := slices.IndexFunc(topology.Workers, func(w lang.Worker) bool { return !given[SeriesUse{Measure: Limit, Worker: w.ID.Worker}] }); i >= 0 {
+		lacking = append(lacking, "-limit for "+topology.Workers[i].ID.Worker)
+	}
+	if len(lacking) > 0 {
+		warnings = append(warnings, fmt.Sprintf("a plan learns from latency, rate and each worker's limit together, and this import has no %s; another of the same times can add that",
+			strings.Join(lacking, ", no ")))
+	}
+	return warnings
+}
