@@ -12,6 +12,7 @@ import (
 	"github.com/vrebalance/vrb/cmd/vrb/internal/whatif"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state"
+	"github.com/vrebalance/vrb/state/record/trace"
 )
 
 const (
@@ -38,7 +39,7 @@ func (a *app) simulateCommand() *cobra.Command {
 		Long: "Run watch on a simulated copy of the configuration, and show its misses, CPU and\n" +
 			"changes beside those of today's limits and of an oracle. Costs come from the graph,\n" +
 			"or else from recorded observations. No runtime is touched, and the state is only read.",
-		Example: "vrb simulate\nvrb simulate -load daily -for 24h -scale 2\nvrb simulate -load trace.csv -out what-if.html",
+		Example: "vrb simulate\nvrb simulate -load daily -for 24h -scale 2\nvrb simulate -load trace.csv -out what-if.html\nvrb simulate -load grafana.csv -series events",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
 			if err := s.checkFlags(c); err != nil {
@@ -56,6 +57,8 @@ func (a *app) simulateCommand() *cobra.Command {
 	flags.BoolVar(&s.options.Oracle, "oracle", true, "Search for the oracle's limits; -oracle=false is quicker")
 	flags.Var((*duration)(&s.options.Patience), "oracle-timeout", "Wait up to `DURATION` for the oracle; 0 for as long as it takes (default "+view.Duration(defaultPatience)+")")
 	flags.StringVar(&s.out, "out", "", "Also write the run as an HTML page to `FILE`")
+	flags.StringVar(&s.options.Series, "series", "", "Take the series whose name is or holds `NAME`, from a trace that has several")
+	dialectFlags(flags, &s.options.Dialect)
 	a.configFlags(command)
 	return command
 }
@@ -69,6 +72,8 @@ func (s *simulating) checkFlags(c *cobra.Command) error {
 		return misuse(c, "-load needs steady, daily, steps or the name of a trace file")
 	case given("period") && (s.options.Period == 0 || !given("load") || s.options.Load == string(lang.SteadyLoad)):
 		return misuse(c, "-period needs a time above 0, and a -load that changes")
+	case (s.options.Series != "" || s.options.Dialect != lang.Dialect{}) && !s.options.LoadsTrace():
+		return misuse(c, "-series and the flags for times and numbers need -load with a trace file; a load block takes them as attributes")
 	case !(s.options.Scale > 0 && s.options.Scale <= largestScale):
 		return misuse(c, "-scale needs a factor above 0 and at most %d, such as 1.5", largestScale)
 	case given("algorithm") && !slices.Contains(quotaAlgorithms, s.algorithm):
@@ -94,11 +99,45 @@ func (s *simulating) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := s.checkTraces(config); err != nil {
+		return err
+	}
 	store, err := state.OpenMemory(ctx)
 	if err != nil {
 		return err
 	}
 	return closing(store.Close, func() error { return s.play(ctx, config, scenario, store) })
+}
+
+// checkTraces reads them before the simulator does, which knows no flags and shows no warnings.
+func (s *simulating) checkTraces(config *lang.Config) error {
+	if s.options.LoadsTrace() {
+		return s.checkTrace(s.options.Load, trace.Options{Series: s.options.Series, Dialect: s.options.Dialect})
+	}
+	type use struct {
+		file    string
+		options trace.Options
+	}
+	checked := map[use]bool{}
+	for _, t := range config.Topologies {
+		l := t.Simulation.Load
+		u := use{l.File, trace.Options{Series: l.Series, Dialect: l.Dialect, InBlock: true}}
+		if s.options.Load == "" && l.Shape == lang.TraceLoad && !checked[u] {
+			if err := s.checkTrace(u.file, u.options); err != nil {
+				return err
+			}
+			checked[u] = true
+		}
+	}
+	return nil
+}
+
+func (s *simulating) checkTrace(path string, options trace.Options) error {
+	read, err := trace.ReadFile(path, options)
+	for _, warning := range read.Warnings {
+		view.Warning(s.stderr, "load trace "+path+": "+warning)
+	}
+	return err
 }
 
 func (s *simulating) play(ctx context.Context, config *lang.Config, scenario *whatif.Scenario, store *state.Store) error {
