@@ -1,14 +1,11 @@
 package docker
 
 import (
-	"archive/tar"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/docker/docker/api/types/container"
 
@@ -50,7 +47,7 @@ func (d design) parcels(move providers.Move) []parcel {
 		}
 	}
 	for _, m := range ownVolumes(d.Mounts, move) {
-		roots = append(roots, m.Destination)
+		roots = append(roots, path.Clean(m.Destination))
 	}
 	var parcels []parcel
 	for _, root := range roots {
@@ -59,7 +56,7 @@ func (d design) parcels(move providers.Move) []parcel {
 			p.into = root
 		}
 		for _, m := range d.Mounts {
-			if m.Destination != root && within(root, m.Destination) {
+			if path.Clean(m.Destination) != root && within(root, m.Destination) {
 				p.except = append(p.except, m.Destination)
 			}
 		}
@@ -92,58 +89,3 @@ func (r *Runtime) copyParcel(ctx context.Context, source *Runtime, oldID, newID 
 	}
 	return nil
 }
-
-// repack names an archive's entries from p.into, and refuses any that would be
-// written outside p.root, whether by its name or through a link.
-func (p parcel) repack(to io.Writer, from io.Reader) error {
-	in, out := tar.NewReader(from), tar.NewWriter(to)
-	links := map[string]bool{}
-	for {
-		header, err := in.Next()
-		if errors.Is(err, io.EOF) {
-			return out.Close()
-		} else if err != nil {
-			return err
-		}
-		at, err := p.locate(header.Name, links)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(p.except, func(mount string) bool { return within(mount, at) }) {
-			continue
-		}
-		isSymlink := header.Typeflag == tar.TypeSymlink
-		if header.Typeflag == tar.TypeLink {
-			original, err := p.locate(header.Linkname, links)
-			if err != nil {
-				return err
-			}
-			header.Linkname, isSymlink = p.entryName(original), links[original]
-		}
-		if isSymlink {
-			links[at] = true
-		}
-		header.Name, header.Format = p.entryName(at), tar.FormatPAX
-		if err := out.WriteHeader(header); err != nil {
-			return err
-		}
-		if _, err := io.Copy(out, in); err != nil {
-			return err
-		}
-	}
-}
-
-// locate gives the path of an entry, which the engine names from p.root's parent.
-func (p parcel) locate(name string, links map[string]bool) (string, error) {
-	at := path.Join(path.Dir(p.root), name)
-	escapes := path.IsAbs(name) || !within(p.root, at)
-	for dir := path.Dir(at); !escapes && dir != "/"; dir = path.Dir(dir) {
-		escapes = links[dir]
-	}
-	if escapes {
-		return "", fmt.Errorf("its archive has an entry %q, which leads outside it", name)
-	}
-	return at, nil
-}
-
-func (p parcel) entryName(at string) string { return path.Join(".", strings.TrimPrefix(at, p.into)) }

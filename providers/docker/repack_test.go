@@ -8,7 +8,7 @@ import (
 	"testing"
 )
 
-// repacked takes entries of the forms "file", "name->symlink" and "name=>hard link".
+// repacked takes entries of the forms "file", "directory/", "name->symlink", "name=>hard link" and "device!".
 func repacked(p parcel, entries ...string) (names []string, err error) {
 	var in, out bytes.Buffer
 	archive := tar.NewWriter(&in)
@@ -18,6 +18,8 @@ func repacked(p parcel, entries ...string) (names []string, err error) {
 			header = tar.Header{Name: name, Linkname: to, Typeflag: tar.TypeSymlink}
 		} else if name, to, found := strings.Cut(entry, "=>"); found {
 			header = tar.Header{Name: name, Linkname: to, Typeflag: tar.TypeLink}
+		} else if name, found := strings.CutSuffix(entry, "!"); found {
+			header = tar.Header{Name: name, Typeflag: tar.TypeBlock}
 		}
 		if err := archive.WriteHeader(&header); err != nil {
 			return nil, err
@@ -55,9 +57,19 @@ func TestAnArchiveCannotWriteOutsideItsPath(t *testing.T) {
 		{"data/out->/etc", "data/out/passwd"},
 		{"data/out->/etc", "data/x=>data/out/passwd"},
 		{"data/out->/etc", "data/again=>data/out", "data/again/passwd"},
+		{"data->/etc", "data/passwd"},
+		{"data/a/", "data/a/b/", "data/a->/", "data/a/b/passwd"},
+		{"data/link-in-the-image/passwd"},
+		{"data/shared/", "data/x=>data/shared/passwd"},
 	} {
-		if _, err := repacked(parcel{root: "/var/data", into: "/"}, entries...); err == nil || !strings.Contains(err.Error(), "leads outside") {
+		if _, err := repacked(parcel{root: "/var/data", into: "/", except: []string{"/var/data/shared"}}, entries...); err == nil || !strings.Contains(err.Error(), "leads outside") {
 			t.Errorf("%q: got %v", entries, err)
 		}
+	}
+}
+
+func TestAnArchiveCannotMakeADevice(t *testing.T) {
+	if _, err := repacked(parcel{root: "/var/data", into: "/"}, "data/disk!"); err == nil || !strings.Contains(err.Error(), `"data/disk", which is a device`) {
+		t.Errorf("got %v", err)
 	}
 }
