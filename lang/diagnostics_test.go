@@ -47,6 +47,9 @@ func TestMistakesInInputs(t *testing.T) {
 		"No configuration files":            {files: files{"main.hcl": smallest}},
 		"Empty configuration":               {files: files{"main.vrb.hcl": "# nothing\n"}},
 		"invisible character U+00A0":        {files: files{"main.vrb.hcl": "quotas\u00a0{}"}},
+		"UTF-16 with no byte-order mark":    {files: files{"main.vrb.hcl": "q\x00o\x00s\x00{\x00}\x00"}},
+		"Invalid multi-line string":         {files: files{"main.vrb.hcl": "locals {\na = \"\n" + strings.Repeat("b = \"-\"\n", 999)}},
+		`named "a" was already defined`:     {files: files{"main.vrb.json": `{"locals": {"x": {"a": 1, "a": 2}}}`}},
 		"Invalid -var flag":                 {files{"main.vrb.hcl": declared}, vars("latency")},
 		`Did you mean "latency"?`:           {files{"main.vrb.hcl": declared}, vars("latncy=1")},
 		"must be a list(string) written in": {files{"main.vrb.hcl": declared}, vars("latency=[a]")},
@@ -60,6 +63,19 @@ func TestMistakesInInputs(t *testing.T) {
 				t.Errorf("got:\n%v", diags)
 			}
 		})
+	}
+}
+
+func TestUnlikelyValuesAreValidWithAWarning(t *testing.T) {
+	for c, want := range map[struct{ latency, maxCPU string }]string{
+		{`"200m"`, "1"}: `For milliseconds write "200ms"`, {`"1s"`, "500"}: `For millicores write "500m"`, {`"1s"`, `"500"`}: `write "500000m"`,
+		{`"5m"`, "64"}: "", {`"200m0s"`, `"500000m"`}: "",
+	} {
+		dir := write(t, files{"main.vrb.hcl": strings.NewReplacer(`"200ms"`, c.latency, "{}", "{ max_cpu = "+c.maxCPU+" }").Replace(smallest)})
+		mustLoad(t, dir, lang.Inputs{})
+		if found := lang.Validate(dir, lang.Inputs{}); found.List.HasErrors() || len(found.List) != min(len(want), 1) || !strings.Contains(found.Error(), want) {
+			t.Errorf("%v: got %q, want %q", c, found, want)
+		}
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/vrebalance/vrb/lang"
@@ -134,6 +135,34 @@ func TestSpellingsOfOneConfiguration(t *testing.T) {
 				t.Error(diff)
 			}
 		})
+	}
+}
+
+// Git gives a checkout on Windows CRLF, and a plan saved there must apply elsewhere.
+func TestLineEndsAndEncodingsLeaveTheDigest(t *testing.T) {
+	content := files{
+		"a.vrb.hcl":      strings.Replace(smallest, "{}", "{\n fence = [var.a, var.b, \"\\r\\n\", <<-END\n  one\n\n    ${1} two\n  END\n]\n}", 1),
+		"b.vrb.json":     "{\"variable\": {\n\"a\": {},\n\"b\": {}}}\n",
+		"a.auto.vrbvars": "a = <<END\nthree\nEND\n", "b.auto.vrbvars.json": "{\n\"b\": \"four\"\n}",
+	}
+	want := mustLoad(t, write(t, content), lang.Inputs{})
+	if diff := cmp.Diff(lang.Command{"three\n", "four", "\r\n", "one\n\n  1 two\n"}, want.Topologies[0].Workers[0].Move.Fence); diff != "" {
+		t.Error(diff)
+	}
+	for _, encoding := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+		saved, formatted := files{}, files{}
+		for name, text := range content {
+			saved[name], _ = encoding.NewEncoder().String(strings.ReplaceAll(text, "\n", "\r\n"))
+			tidy, err := lang.Format(name, []byte(saved[name]))
+			if formatted[name] = string(tidy); err != nil {
+				t.Fatal(err)
+			}
+		}
+		for _, content := range []files{saved, formatted} {
+			if got := mustLoad(t, write(t, content), lang.Inputs{}); got.Digest() != want.Digest() {
+				t.Errorf("%s: got the command %q", encoding, got.Topologies[0].Workers[0].Move.Fence)
+			}
+		}
 	}
 }
 

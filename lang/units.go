@@ -37,5 +37,5 @@ func (p Percentile) String() string {
 		return "mean"
 	}
 	// Rounding hides the binary error in a quantile times 100.
-	return "p" + strconv.FormatFloat(math.Round(float64(p)*1e6)/1e6, 'f', -1, 64)
+	return "p" + strconv.FormatFloat(min(math.Round(float64(p)*1e6)/1e6, 99.999999), 'f', -1, 64)
 }

@@ -9,6 +9,7 @@ import (
 	"math"
 	"time"
 
+	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 	"github.com/prometheus/common/model"
 
@@ -52,14 +53,18 @@ func parsePage(body io.Reader, wanted map[string]bool, openMetrics bool) (*page,
 	}
 	for name, family := range families {
 		for _, metric := range family.GetMetric() {
-			labels := make(model.LabelSet, len(metric.GetLabel()))
-			for _, label := range metric.GetLabel() {
-				labels[model.LabelName(label.GetName())] = model.LabelValue(label.GetValue())
-			}
-			p.samples[name] = append(p.samples[name], sample{labels, metric.GetUntyped().GetValue()})
+			p.samples[name] = append(p.samples[name], sampleOf(metric))
 		}
 	}
 	return p, nil
+}
+
+func sampleOf(metric *dto.Metric) sample {
+	labels := make(model.LabelSet, len(metric.GetLabel()))
+	for _, label := range metric.GetLabel() {
+		labels[model.LabelName(label.GetName())] = model.LabelValue(label.GetValue())
+	}
+	return sample{labels, metric.GetUntyped().GetValue()}
 }
 
 // sift notes every name and returns the wanted lines. The others are left

@@ -1,9 +1,14 @@
 package prometheus
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/prometheus/common/expfmt"
+	"github.com/prometheus/common/model"
 
 	"github.com/vrebalance/vrb/lang"
 )
@@ -24,11 +29,14 @@ func TestFormats(t *testing.T) {
 	})
 }
 
-func FuzzPagesGiveNoImpossibleFigure(f *testing.F) {
+// A page reads as it does to Prometheus's own parser, and gives no impossible figure.
+func FuzzPages(f *testing.F) {
 	f.Add(none, some)
 	f.Add(quantiles("0", "1", 0), quantiles("0", "NaN", 1))
 	f.Add("lat_sum 1\nlat_count 1", `lat{a="\"}"} 1 # {} 2`)
+	f.Add("other 1\n\tlat {a=\"=,} \\\\\", b=\"\"}\t-Inf 17\n", "lat 1\nlat2 2\n")
 	f.Fuzz(func(t *testing.T, first, second string) {
+		checkAgainstPrometheus(t, first)
 		s := newSignal(latencyRole, lang.Selector{Name: "lat"}, 1)
 		wanted := map[string]bool{"lat": true, "lat_bucket": true, "lat_sum": true, "lat_count": true}
 		for i, text := range []string{first, second} {
@@ -47,4 +55,24 @@ func FuzzPagesGiveNoImpossibleFigure(f *testing.F) {
 			}
 		}
 	})
+}
+
+// plainNames matches a page with no name in quotes, which exporters send only when asked to.
+var plainNames = regexp.MustCompile(`^(?:[ \t]*(?:#.*|[\w:]+[ \t{].*)?\n)*$`)
+
+// checkAgainstPrometheus leaves out pages with types, which that parser regroups.
+func checkAgainstPrometheus(t *testing.T, text string) {
+	parser := expfmt.NewTextParser(model.UTF8Validation)
+	families, err := parser.TextToMetricFamilies(strings.NewReader(text))
+	if err != nil || strings.Contains(text, "TYPE") || !plainNames.MatchString(text) || len(families["lat"].GetMetric()) == 0 {
+		return
+	}
+	var want []sample
+	for _, metric := range families["lat"].GetMetric() {
+		want = append(want, sampleOf(metric))
+	}
+	p, err := parsePage(strings.NewReader(text), map[string]bool{"lat": true}, false)
+	if err != nil && !strings.Contains(err.Error(), "the most that vrb reads") || err == nil && fmt.Sprint(p.samples["lat"]) != fmt.Sprint(want) {
+		t.Errorf("got %v, %v; want %v", p, err, want)
+	}
 }

@@ -1,6 +1,7 @@
 package scope
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
@@ -11,9 +12,11 @@ import (
 	"github.com/vrebalance/vrb/lang/internal/bound"
 )
 
-// functions go by Terraform's names. None reads a file, a clock or a random
-// number, so the same inputs always give the same configuration.
-var functions = bounded(map[string]function.Function{
+var functions = bounded(library)
+
+// library has the functions, by Terraform's names. None reads a file, a clock
+// or a random number, so the same inputs always give the same configuration.
+var library = map[string]function.Function{
 	"abs":                    stdlib.AbsoluteFunc,
 	"can":                    tryfunc.CanFunc,
 	"ceil":                   stdlib.CeilFunc,
@@ -83,9 +86,10 @@ var functions = bounded(map[string]function.Function{
 	"upper":                  stdlib.UpperFunc,
 	"values":                 stdlib.ValuesFunc,
 	"zipmap":                 stdlib.ZipmapFunc,
-})
+}
 
-func bounded(all map[string]function.Function) map[string]function.Function {
+func bounded(plain map[string]function.Function) map[string]function.Function {
+	all := maps.Clone(plain)
 	for name, f := range all {
 		if name != "try" && name != "can" { // these take expressions, which are metered
 			all[name] = bound.Function(name, f)

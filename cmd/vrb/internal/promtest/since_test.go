@@ -131,6 +131,12 @@ func TestRealHistory(t *testing.T) {
 		}
 		t.Log(output)
 	})
+	t.Run("more intervals than one query may have", func(t *testing.T) {
+		// Prometheus refuses a query of over 11,000 points.
+		workspace(t, unconnected+`
+quotas { interval = "30s" }`, "95", url, "latency_query = \"vector(0.1)\"\nrate_query = \"vector(5)\"\nunit = \"s\"", `container = "parse"`)
+		expect(t, 0, "observe -since 7d", "Recorded 20,160 intervals")
+	})
 	t.Run("live with no runtime", func(t *testing.T) {
 		workspace(t, unconnected, "95", url, "latency_query = \"vector(0.1)\"\nunit = \"s\"", "")
 		expect(t, 0, "observe -for 1s")
