@@ -76,7 +76,13 @@ func (a *app) applyNew(ctx context.Context, options plan.Options) error {
 	if options.Destroy {
 		open = openExistingOrEmpty
 	}
-	return a.withSession(ctx, open, func(s session) error {
+	return a.withSession(ctx, open, func(s session) (err error) {
+		var recovered []engine.Entry
+		if a.autoApprove { // otherwise nothing may change before the question
+			if recovered, err = s.engine.Recover(ctx, s.config); err != nil {
+				return err
+			}
+		}
 		proposal, err := a.propose(ctx, s, options)
 		if err != nil {
 			return err
@@ -85,7 +91,7 @@ func (a *app) applyNew(ctx context.Context, options plan.Options) error {
 			view.Plan(a.stdout, proposal.Plan)
 			a.stdout.Line()
 		}
-		return a.carryOut(ctx, s, proposal, 0)
+		return a.carryOut(ctx, s, proposal, 0, recovered)
 	})
 }
 
@@ -95,7 +101,7 @@ func (a *app) applySaved(ctx context.Context, path string, maxAge time.Duration)
 		return err
 	}
 	a.autoApprove = true
-	err = a.withSession(ctx, state.Open, func(s session) error { return a.carryOut(ctx, s, proposal, maxAge) })
+	err = a.withSession(ctx, state.Open, func(s session) error { return a.carryOut(ctx, s, proposal, maxAge, nil) })
 	return explainStale(path, err)
 }
 
@@ -111,7 +117,7 @@ func explainStale(path string, err error) error {
 	return fmt.Errorf("%s\n\n%s: %s", heading, path, strings.TrimPrefix(err.Error(), engine.ErrStale.Error()+": "))
 }
 
-func (a *app) carryOut(ctx context.Context, s session, proposal engine.Proposal, maxAge time.Duration) error {
+func (a *app) carryOut(ctx context.Context, s session, proposal engine.Proposal, maxAge time.Duration, recovered []engine.Entry) error {
 	name := "Apply"
 	if proposal.Destroy {
 		name = "Destroy"
@@ -124,6 +130,7 @@ func (a *app) carryOut(ctx context.Context, s session, proposal engine.Proposal,
 	}
 	applied, err := s.engine.Apply(ctx, s.config, proposal, engine.ApplyOptions{MaxAge: maxAge, Hooks: hooks})
 	f.finish()
+	applied.Recovered = append(recovered, applied.Recovered...)
 	return a.presentApplied(applied, applied, err, func() { view.Applied(a.stdout, name, proposal.Plan, applied) })
 }
 
