@@ -53,7 +53,7 @@ func (r *Runtime) Create(ctx context.Context, move providers.Move, from provider
 	if err := r.Discard(ctx, move); err != nil { // what an earlier try has left
 		return err
 	}
-	if err := r.checkWelcome(ctx, move, b.design); err != nil {
+	if err := r.makeWelcome(ctx, move, b.design); err != nil {
 		return err
 	}
 	image, err := r.ensureImage(ctx, b)
@@ -77,12 +77,28 @@ func (r *Runtime) Create(ctx context.Context, move providers.Move, from provider
 	return r.createContainer(ctx, move.Target.Name, config, host, b.Networks)
 }
 
-// checkWelcome finds what would otherwise fail only once the worker had stopped.
-func (r *Runtime) checkWelcome(ctx context.Context, move providers.Move, d design) error {
-	if id, err := r.named(ctx, move.Target.Name); err != nil {
+// freeName removes a container that an earlier move made and never started. The
+// engine may finish making one after its caller has died and the move is undone.
+func (r *Runtime) freeName(ctx context.Context, move providers.Move) error {
+	name := move.Target.Name
+	id, err := r.named(ctx, name)
+	if err != nil || id == "" {
 		return err
-	} else if id != "" {
-		return fmt.Errorf("a container called %q is already there: remove it or rename it", move.Target.Name)
+	}
+	found, err := r.describe(ctx, id, name)
+	if err != nil {
+		return err
+	}
+	if found.Config.Labels[moveLabel] == "" || found.State.Status != container.StateCreated {
+		return fmt.Errorf("a container called %q is already there: remove it or rename it", name)
+	}
+	return r.removeWithVolumes(ctx, found, name, move)
+}
+
+// makeWelcome finds what would otherwise fail only once the worker had stopped.
+func (r *Runtime) makeWelcome(ctx context.Context, move providers.Move, d design) error {
+	if err := r.freeName(ctx, move); err != nil {
+		return err
 	}
 	for name := range d.Networks {
 		if _, err := r.api.NetworkInspect(ctx, name, network.InspectOptions{}); err != nil {

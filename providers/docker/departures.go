@@ -67,7 +67,6 @@ func (r *Runtime) Sweep(ctx context.Context, move providers.Move) error {
 	return r.removeRetired(ctx, move)
 }
 
-// removeRetired keeps the volumes that are shared, or that another container has.
 func (r *Runtime) removeRetired(ctx context.Context, move providers.Move) error {
 	name := move.Target.Name + retiredSuffix
 	id, err := r.named(ctx, name)
@@ -81,10 +80,15 @@ func (r *Runtime) removeRetired(ctx context.Context, move providers.Move) error 
 	if retired.State.Running {
 		return fmt.Errorf("container %q, which an earlier move left, is running: stop it or rename it", name)
 	}
-	if err := r.remove(ctx, id, name); err != nil {
+	return r.removeWithVolumes(ctx, retired, name, move)
+}
+
+// removeWithVolumes keeps the volumes that are shared, or that another container has.
+func (r *Runtime) removeWithVolumes(ctx context.Context, c container.InspectResponse, name string, move providers.Move) error {
+	if err := r.remove(ctx, c.ID, name); err != nil {
 		return err
 	}
-	for _, m := range ownVolumes(retired.Mounts, move) {
+	for _, m := range ownVolumes(c.Mounts, move) {
 		if err := r.api.VolumeRemove(ctx, m.Name, false); err != nil && !isNotFound(err) && !isConflict(err) {
 			return r.failed(fmt.Sprintf("remove volume %q", m.Name), err)
 		}

@@ -111,6 +111,27 @@ func TestAVolumeThatIsAlreadyThereIsLeftAlone(t *testing.T) {
 	docker(t, "volume", "inspect", b.prefix)
 }
 
+func TestOnlyACopyThatAMoveNeverStartedGivesUpItsName(t *testing.T) {
+	b := newBed(t)
+	name := b.run(t, "a")
+	dead, next := moveOf(t, name), moveOf(t, name)
+	design, err := b.Blueprint(t.Context(), dead)
+	must(t, err)
+	must(t, b.Create(t.Context(), dead, design, 250))
+	must(t, b.Create(t.Context(), next, design, 250))
+	must(t, b.Start(t.Context(), next))
+	wantRefusal := func(of string) {
+		if err := b.Create(t.Context(), dead, design, 250); err == nil || !strings.Contains(err.Error(), "already there") {
+			t.Errorf("with a container that %s: got %v", of, err)
+		}
+	}
+	docker(t, "kill", next.Target.Name)
+	wantRefusal("has run")
+	docker(t, "rm", "-f", next.Target.Name)
+	docker(t, "create", "--name", next.Target.Name, b.prefix, "/burn")
+	wantRefusal("no move made")
+}
+
 func TestANewCopyJoinsTheSameNetworks(t *testing.T) {
 	b := newBed(t)
 	name, front, back := b.prefix+"-a", b.prefix+"-front", b.prefix+"-back"

@@ -13,11 +13,13 @@ import (
 	"net/url"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types"
+	"github.com/docker/docker/client"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
@@ -118,6 +120,9 @@ func isConflict(err error) bool { return errdefs.IsConflict(err) }
 func (r *Runtime) failed(step string, err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
+	}
+	if client.IsErrConnectionFailed(err) && strings.HasPrefix(err.Error(), "Cannot connect") { // which repeats the address
+		err = errors.New("nothing answers; is the daemon running?")
 	}
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("no answer in time: %w", err)

@@ -26,7 +26,7 @@ func (r *Runtime) KeepStandby(ctx context.Context, move providers.Move, from pro
 	if err != nil {
 		return err
 	}
-	if err := r.checkWelcome(ctx, move, b.design); err != nil {
+	if err := r.makeWelcome(ctx, move, b.design); err != nil {
 		return err
 	}
 	image, err := r.ensureImage(ctx, b)
