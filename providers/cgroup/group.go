@@ -59,7 +59,7 @@ func (g group) inspect(instance record.Instance) providers.Reading {
 	counters, uncounted := g.counters()
 	switch b, err := g.bandwidth(); {
 	case err == nil:
-		instance.Limit, instance.Resizing.Least = b.limit(), b.least()
+		instance.Limit, instance.Resizing.Least = b.Limit(), b.Least()
 	case !isGone(err):
 		return providers.Reading{Err: err}
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 )
 
 // hierarchy is the tree of cgroups. Every file is reached through an [os.Root],
@@ -53,7 +55,7 @@ func (h *hierarchy) lacksBandwidthControl() bool {
 	}
 	// The top of v2 never has a quota, so only a child can tell.
 	children := top.children()
-	return len(children) > 0 && children[0].has("cpu.weight") && !children[0].has(quotaFileV2)
+	return len(children) > 0 && children[0].has("cpu.weight") && !children[0].has(cfs.QuotaFileV2)
 }
 
 // group is a cgroup, which may not exist.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 )
 
 // mount is a cgroup file system.
@@ -118,18 +120,18 @@ func (t mountTable) locateAt(root string) (layout, error) {
 
 // usageBeside finds the same cgroup as a directory of v1's cpu, under cpuacct.
 func (t mountTable) usageBeside(dir string) string {
-	if exists(dir, usageFileV1) {
+	if exists(dir, cfs.UsageFileV1) {
 		return dir
 	}
 	cpu, _ := t.find(func(m mount) bool { return dir == m.point || strings.HasPrefix(dir, m.point+"/") })
 	usage, ok := t.controller("cpuacct")
-	if beside := filepath.Join(usage.point, strings.TrimPrefix(dir, cpu.point)); ok && usage.top == cpu.top && exists(beside, usageFileV1) {
+	if beside := filepath.Join(usage.point, strings.TrimPrefix(dir, cpu.point)); ok && usage.top == cpu.top && exists(beside, cfs.UsageFileV1) {
 		return beside
 	}
 	return ""
 }
 
-func isV1CPU(dir string) bool { return exists(dir, "cpu.shares") || exists(dir, quotaFileV1) }
+func isV1CPU(dir string) bool { return exists(dir, "cpu.shares") || exists(dir, cfs.QuotaFileV1) }
 
 func exists(dir, name string) bool {
 	_, err := os.Stat(filepath.Join(dir, name))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 )
 
 // machine is what /proc/stat tells. Unlike [runtime.NumCPU], it is not narrowed
@@ -25,7 +26,7 @@ func readMachine() (m machine, err error) {
 	}
 	// The first line is the total, and each CPU has one after it.
 	m.cpu = 1000 * lang.Millicores(strings.Count(string(data), "\ncpu"))
-	seconds, _ := statistic(string(data), "btime")
+	seconds, _ := cfs.Statistic(string(data), "btime")
 	m.booted = time.Unix(int64(seconds), 0).UTC()
 	return m, nil
 }

@@ -4,73 +4,22 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 	"github.com/vrebalance/vrb/state/record"
 )
-
-const (
-	quotaFileV1  = "cpu.cfs_quota_us"
-	periodFileV1 = "cpu.cfs_period_us"
-	quotaFileV2  = "cpu.max"
-
-	minQuota = 1000 // µs
-)
-
-// bandwidth is a quota of CPU time in every period, both in microseconds.
-type bandwidth struct {
-	quota  int64 // 0 for none
-	period int64
-}
-
-// limit rounds up, so that a quota that was rounded down reads back as the limit asked for.
-func (b bandwidth) limit() record.Limit { return record.Limit(divideUp(b.quota*1000, b.period)) }
-
-// least is the smallest limit that the kernel takes with this period.
-func (b bandwidth) least() lang.Millicores { return lang.Millicores(divideUp(minQuota*1000, b.period)) }
-
-func divideUp(a, b int64) int64 { return (a + b - 1) / b }
-
-func (g group) quotaFile() string {
-	if g.unified {
-		return quotaFileV2
-	}
-	return quotaFileV1
-}
-
-func (g group) bandwidth() (b bandwidth, err error) {
-	text, err := g.read(g.cpu, g.quotaFile())
-	if err != nil {
-		return b, err
-	}
-	quota, period, _ := strings.Cut(text, " ")
-	if !g.unified {
-		if period, err = g.read(g.cpu, periodFileV1); err != nil {
-			return b, err
-		}
-	}
-	if b.period, err = strconv.ParseInt(period, 10, 64); err == nil && quota != "max" && quota != "-1" {
-		if b.quota, err = strconv.ParseInt(quota, 10, 64); b.quota <= 0 {
-			err = strconv.ErrRange
-		}
-	}
-	if err != nil || b.period <= 0 {
-		return b, fmt.Errorf("%s has a quota of %q in a period of %q, which is no limit", g, quota, period)
-	}
-	return b, nil
-}
 
 // ceiling finds the tightest limit above the cgroup, rounded down. It is 0 if there is none.
 func (g group) ceiling() (most lang.Millicores, holder string) {
 	for !g.isTop() {
 		g = g.parent()
 		b, err := g.bandwidth()
-		if err != nil || b.quota == 0 {
+		if err != nil || b.Quota == 0 {
 			continue
 		}
-		if limit := lang.Millicores(b.quota * 1000 / b.period); most == 0 || limit < most {
+		if limit := lang.Millicores(b.Quota * 1000 / b.Period); most == 0 || limit < most {
 			most, holder = limit, g.String()
 		}
 	}
@@ -112,37 +61,38 @@ func (g group) setLimit(limit record.Limit) error {
 		return errors.New(g.obstacle())
 	case err != nil:
 		return err
-	case limit != record.NoLimit && lang.Millicores(limit) < b.least():
-		return fmt.Errorf("the kernel allows no less than %s with its period of %dµs; raise min_cpu or the period", b.least(), b.period)
+	}
+	b, allowed := b.With(limit)
+	if !allowed {
+		return fmt.Errorf("the kernel allows no less than %s with its period of %dµs; raise min_cpu or the period", b.Least(), b.Period)
 	}
 	if err := g.checkCeiling(limit); err != nil {
 		return err
 	}
-	b.quota = int64(limit) * b.period / 1000
 	if err = g.write(g.quotaFile(), g.format(b)); errors.Is(err, syscall.EINVAL) {
 		return fmt.Errorf("%w; %s", err, g.whyInvalid(limit))
 	}
 	return err
 }
 
-func (g group) format(b bandwidth) string {
+func (g group) format(b cfs.Bandwidth) string {
 	switch {
-	case g.unified && b.quota == 0:
-		return fmt.Sprintf("max %d", b.period)
+	case g.unified && b.Quota == 0:
+		return fmt.Sprintf("max %d", b.Period)
 	case g.unified:
-		return fmt.Sprintf("%d %d", b.quota, b.period)
-	case b.quota == 0:
+		return fmt.Sprintf("%d %d", b.Quota, b.Period)
+	case b.Quota == 0:
 		return "-1"
 	default:
-		return strconv.FormatInt(b.quota, 10)
+		return strconv.FormatInt(b.Quota, 10)
 	}
 }
 
 // whyInvalid explains a refusal, for which the kernel gives no reason.
 func (g group) whyInvalid(limit record.Limit) string {
 	for below := g.children(); len(below) > 0 && !g.unified; below = below[1:] {
-		if b, err := below[0].bandwidth(); err == nil && b.limit() > limit {
-			return fmt.Sprintf("%s is inside it and has %s, so lower that first", below[0], b.limit())
+		if b, err := below[0].bandwidth(); err == nil && b.Limit() > limit {
+			return fmt.Sprintf("%s is inside it and has %s, so lower that first", below[0], b.Limit())
 		}
 		below = append(below, below[0].children()...)
 	}

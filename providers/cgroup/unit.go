@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -91,7 +92,7 @@ func (r *Runtime) limitUnit(ctx context.Context, name string, limit record.Limit
 		return err
 	}
 	// Older systemd saves whole percents, and would cut the rest off at its next reload.
-	limit = record.Limit(10 * divideUp(int64(limit), 10))
+	limit = record.Limit(10 * cfs.DivideUp(int64(limit), 10))
 	cgroup, err := property[string](ctx, u, u.ownInterface(), "ControlGroup")
 	if err != nil {
 		return err

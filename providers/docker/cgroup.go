@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -9,25 +10,20 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 	"github.com/vrebalance/vrb/state/record"
-)
-
-const (
-	quotaFile  = "cpu.cfs_quota_us"
-	periodFile = "cpu.cfs_period_us"
 )
 
 // cgroup is the open CPU files of one run of a container. A restart makes the
 // group anew, and they then fail to read.
-type cgroup []*os.File
+type cgroup map[string]*os.File // by name
 
 // openCgroup finds the group of a container's process in the file system at root.
 // The group must bear the container's ID: to an engine in a virtual machine or
 // another namespace, the same PID means another process.
-func openCgroup(root string, pid int, id string) (g cgroup, err error) {
+func openCgroup(root string, pid int, id string) (cgroup, error) {
 	membership, err := os.ReadFile(filepath.Join(root, "proc", strconv.Itoa(pid), "cgroup"))
 	if err != nil {
 		return nil, err
@@ -36,19 +32,20 @@ func openCgroup(root string, pid int, id string) (g cgroup, err error) {
 	var paths []string
 	switch cpu, account, unified := dirs["cpu"], dirs["cpuacct"], dirs[""]; {
 	case cpu != "" && account != "":
-		paths = []string{cpu + "/cpu.stat", account + "/cpuacct.usage", cpu + "/" + quotaFile, cpu + "/" + periodFile}
+		paths = []string{cpu + "/" + cfs.StatFile, account + "/" + cfs.UsageFileV1, cpu + "/" + cfs.QuotaFileV1, cpu + "/" + cfs.PeriodFileV1}
 	case unified != "":
-		paths = []string{unified + "/cpu.stat", unified + "/cpu.max"}
+		paths = []string{unified + "/" + cfs.StatFile, unified + "/" + cfs.QuotaFileV2}
 	default:
 		return nil, fmt.Errorf("process %d is not in container %s", pid, id)
 	}
+	g := cgroup{}
 	for _, path := range paths {
 		file, err := os.Open(filepath.Join(root, "sys/fs/cgroup", path))
 		if err != nil {
 			g.close()
 			return nil, err
 		}
-		g = append(g, file)
+		g[filepath.Base(path)] = file
 	}
 	return g, nil
 }
@@ -79,46 +76,22 @@ func (g cgroup) close() {
 }
 
 // read gives the counters, and the limit that the kernel enforces.
-func (g cgroup) read() (counters providers.Counters, limit record.Limit, err error) {
-	counters.At = time.Now()
-	values, err := g.values()
-	if err != nil {
-		return counters, limit, err
-	}
-	number := func(key string) int64 {
-		n, failure := strconv.ParseInt(values[key], 10, 64)
-		err = errors.Join(err, failure)
-		return n
-	}
-	counters.Periods, counters.ThrottledPeriods = uint64(number("nr_periods")), uint64(number("nr_throttled"))
-	if bandwidth, unified := values["cpu.max"]; unified {
-		counters.Used = time.Duration(number("usage_usec")) * time.Microsecond
-		values[quotaFile], values[periodFile], _ = strings.Cut(strings.Replace(bandwidth, "max", "-1", 1), " ")
-	} else {
-		counters.Used = time.Duration(number("cpuacct.usage"))
-	}
-	limit, _ = limitOf(settings{CPUQuota: number(quotaFile), CPUPeriod: number(periodFile)}, false)
-	return counters, limit, err
-}
-
-// values has each line of cpu.stat under its key, and each other file under its name.
-func (g cgroup) values() (map[string]string, error) {
-	values := map[string]string{}
+func (g cgroup) read() (providers.Counters, record.Limit, error) {
 	var buffer [1024]byte
-	for _, file := range g {
-		n, err := file.ReadAt(buffer[:], 0)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, err
+	reader := cfs.Reader{Name: "its cgroup", Unified: g[cfs.QuotaFileV2] != nil, Read: func(file string) (string, error) {
+		n, err := g[file].ReadAt(buffer[:], 0)
+		if errors.Is(err, io.EOF) {
+			err = nil
 		}
-		name, text := filepath.Base(file.Name()), strings.TrimSpace(string(buffer[:n]))
-		if name != "cpu.stat" {
-			values[name] = text
-			continue
-		}
-		for line := range strings.SplitSeq(text, "\n") {
-			key, value, _ := strings.Cut(line, " ")
-			values[key] = value
-		}
+		return strings.TrimSpace(string(buffer[:n])), err
+	}}
+	counters, err := reader.Counters()
+	if err != nil || counters.NoThrottling {
+		return counters, 0, cmp.Or(err, errors.New("its cgroup counts no throttling"))
 	}
-	return values, nil
+	bandwidth, err := reader.Bandwidth()
+	if err != nil {
+		return counters, 0, err
+	}
+	return counters, bandwidth.Limit(), nil
 }

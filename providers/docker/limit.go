@@ -9,7 +9,7 @@ import (
 
 	"github.com/docker/docker/api/types/container"
 
-	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -22,32 +22,23 @@ const (
 const (
 	nanoCPUsPerMillicore = 1_000_000
 	defaultPeriod        = 100_000 // µs
-	minQuota             = 1_000   // µs
 	noQuota              = -1      // 0 would mean no change
 )
 
 // limitOf rounds a container's limit up to whole millicores. Podman shows both
 // styles, but obeys only the quota.
 func limitOf(current settings, podman bool) (record.Limit, record.LimitStyle) {
-	switch {
-	case current.NanoCPUs > 0 && !podman:
+	if current.NanoCPUs > 0 && !podman {
 		// Compose counts in a float32, and asks for 1.07 cores as 1,070,000,064.
 		const float32Digits = 23
-		return record.Limit(divideUp(current.NanoCPUs-current.NanoCPUs>>float32Digits, nanoCPUsPerMillicore)), cpusStyle
-	case current.CPUQuota > 0:
-		return record.Limit(divideUp(current.CPUQuota*1000, periodOf(current))), quotaStyle
-	default:
-		return record.NoLimit, quotaStyle
+		return record.Limit(cfs.DivideUp(current.NanoCPUs-current.NanoCPUs>>float32Digits, nanoCPUsPerMillicore)), cpusStyle
 	}
+	return bandwidthOf(current).Limit(), quotaStyle
 }
 
-func periodOf(current settings) int64 { return cmp.Or(current.CPUPeriod, defaultPeriod) }
-
-func leastLimit(period int64) lang.Millicores {
-	return lang.Millicores(divideUp(minQuota*1000, period))
+func bandwidthOf(current settings) cfs.Bandwidth {
+	return cfs.Bandwidth{Quota: max(current.CPUQuota, 0), Period: cmp.Or(current.CPUPeriod, defaultPeriod)}
 }
-
-func divideUp(a, b int64) int64 { return (a + b - 1) / b }
 
 // SetLimit implements [providers.Runtime]. It takes the style and the period
 // from the container as it is now. A stopped container gets the limit for its
@@ -91,7 +82,7 @@ func updateFor(current settings, limit record.Limit, podman bool) (update contai
 	}
 	// An unset period stays unset, or Docker would refuse --cpus from then on.
 	update.CPUPeriod = current.CPUPeriod
-	update.CPUQuota, err = quotaFor(limit, periodOf(current))
+	update.CPUQuota, err = quotaFor(limit, bandwidthOf(current))
 	return update, err
 }
 
@@ -102,18 +93,12 @@ func nanoCPUsFor(limit record.Limit) (int64, error) {
 	return int64(limit) * nanoCPUsPerMillicore, nil
 }
 
-// quotaFor drops any fraction of a microsecond, so that the quota reads back
-// as the very limit that was asked for.
-func quotaFor(limit record.Limit, period int64) (int64, error) {
-	if limit == record.NoLimit {
-		return noQuota, nil
+func quotaFor(limit record.Limit, current cfs.Bandwidth) (int64, error) {
+	b, allowed := current.With(limit)
+	if !allowed {
+		return 0, fmt.Errorf("the kernel allows no less than %s with the container's period of %dµs; raise min_cpu or --cpu-period", b.Least(), b.Period)
 	}
-	quota := int64(limit) * period / 1000
-	if quota < minQuota {
-		return 0, fmt.Errorf("the kernel allows no less than %s with the container's period of %dµs; raise min_cpu or --cpu-period",
-			leastLimit(period), period)
-	}
-	return quota, nil
+	return cmp.Or(b.Quota, noQuota), nil
 }
 
 // warningsAsError is needed because an engine that drops a limit only warns.

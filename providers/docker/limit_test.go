@@ -35,8 +35,8 @@ func TestLimitsAreRoundedUp(t *testing.T) {
 func TestAQuotaReadsBackExactlyAtAnyPeriod(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		period := rapid.Int64Range(1_000, 1_000_000).Draw(t, "period")
-		limit := record.Limit(rapid.Int64Range(divideUp(1_000_000, period), 256_000).Draw(t, "limit"))
-		quota, err := quotaFor(limit, period)
+		limit := record.Limit(rapid.Int64Range((1_000_000+period-1)/period, 256_000).Draw(t, "limit"))
+		quota, err := quotaFor(limit, bandwidthOf(settings{CPUPeriod: period}))
 		if got, _ := limitOf(settings{CPUQuota: quota, CPUPeriod: period}, false); err != nil || got != limit {
 			t.Fatalf("%s reads back as %s, %v", limit, got, err)
 		}

@@ -28,7 +28,7 @@ func TestCgroupLayouts(t *testing.T) {
 		"v2 with no limit":   {membership: "0::" + scope, files: files{scope + "/cpu.stat": stat, scope + "/cpu.max": "max 100000\n"}},
 		"v1 mounted together": {membership: "4:cpu,cpuacct:" + scope + "\n0::" + scope, limit: 500, files: files{
 			"/cpu" + scope + "/cpu.stat": "nr_periods 9\nnr_throttled 4\n", "/cpuacct" + scope + "/cpuacct.usage": "7000000\n",
-			"/cpu" + scope + "/" + quotaFile: "10000\n", "/cpu" + scope + "/" + periodFile: "20000\n",
+			"/cpu" + scope + "/cpu.cfs_quota_us": "10000\n", "/cpu" + scope + "/cpu.cfs_period_us": "20000\n",
 		}},
 		"no cpu controller": {membership: "0::" + scope, files: files{scope + "/cpu.stat": "usage_usec 7000\n"}, unseen: true},
 		"no throttling":     {membership: "0::" + scope, files: files{scope + "/cpu.stat": "usage_usec 7000\n", scope + "/cpu.max": "max 100000\n"}, unseen: true},

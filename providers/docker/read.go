@@ -144,6 +144,6 @@ func (r *Runtime) instance(ctx context.Context, c listed, podman bool) (instance
 	}
 	limit, style := limitOf(*details.HostConfig, podman)
 	instance = record.Instance{ID: c.id, Name: c.name, Started: details.State.StartedAt.UTC(), Limit: limit, Style: style}
-	instance.Resizing.Least = leastLimit(periodOf(*details.HostConfig))
+	instance.Resizing.Least = bandwidthOf(*details.HostConfig).Least()
 	return instance, details.State.Pid, nil
 }
