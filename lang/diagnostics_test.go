@@ -50,6 +50,7 @@ func TestMistakesInInputs(t *testing.T) {
 		"UTF-16 with no byte-order mark":    {files: files{"main.vrb.hcl": "q\x00o\x00s\x00{\x00}\x00"}},
 		"Invalid multi-line string":         {files: files{"main.vrb.hcl": "locals {\na = \"\n" + strings.Repeat("b = \"-\"\n", 999)}},
 		`named "a" was already defined`:     {files: files{"main.vrb.json": `{"locals": {"x": {"a": 1, "a": 2}}}`}},
+		"Spaces after a heredoc's marker":   {files: files{"main.vrb.hcl": "locals {\na = <<END \nEND\n}"}},
 		"Invalid -var flag":                 {files{"main.vrb.hcl": declared}, vars("latency")},
 		`Did you mean "latency"?`:           {files{"main.vrb.hcl": declared}, vars("latncy=1")},
 		"must be a list(string) written in": {files{"main.vrb.hcl": declared}, vars("latency=[a]")},

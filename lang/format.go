@@ -28,7 +28,7 @@ func Format(name string, src []byte) ([]byte, error) {
 		}
 		return nil, diagnosticsOf(&log)
 	}
-	if strings.HasSuffix(name, ".json") {
+	if report.IsJSON(name) {
 		return src, nil
 	}
 	return hclwrite.Format(report.Normalize(src)), nil

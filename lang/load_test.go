@@ -143,7 +143,7 @@ func TestLineEndsAndEncodingsLeaveTheDigest(t *testing.T) {
 	content := files{
 		"a.vrb.hcl":      strings.Replace(smallest, "{}", "{\n fence = [var.a, var.b, \"\\r\\n\", <<-END\n  one\n\n    ${1} two\n  END\n]\n}", 1),
 		"b.vrb.json":     "{\"variable\": {\n\"a\": {},\n\"b\": {}}}\n",
-		"a.auto.vrbvars": "a = <<END\nthree\nEND\n", "b.auto.vrbvars.json": "{\n\"b\": \"four\"\n}",
+		"a.auto.vrbvars": "a = <<END\nthree\nEND", "b.auto.vrbvars.json": "{\n\"b\": \"four\"\n}",
 	}
 	want := mustLoad(t, write(t, content), lang.Inputs{})
 	if diff := cmp.Diff(lang.Command{"three\n", "four", "\r\n", "one\n\n  1 two\n"}, want.Topologies[0].Workers[0].Move.Fence); diff != "" {
@@ -167,7 +167,7 @@ func TestLineEndsAndEncodingsLeaveTheDigest(t *testing.T) {
 }
 
 func TestTheLastValueOfAVariableWins(t *testing.T) {
-	dir := write(t, files{"main.vrb.hcl": "variable \"cpu\" { default = 1 }\nnode \"gw\" { cpu = var.cpu }", "x.json": `{"cpu": 6}`})
+	dir := write(t, files{"main.vrb.hcl": "variable \"cpu\" { default = 1 }\nnode \"gw\" { cpu = var.cpu }", "x.JSON": `{"cpu": 6}`})
 	var inputs lang.Inputs
 	for i, step := range []func(){
 		func() {},
@@ -175,7 +175,7 @@ func TestTheLastValueOfAVariableWins(t *testing.T) {
 		func() { writeTo(t, dir, files{"a.auto.vrbvars": "cpu = 3"}) },
 		func() { writeTo(t, dir, files{"b.auto.vrbvars": "cpu = 4"}) },
 		func() { inputs.Flags = append(inputs.Flags, lang.VarFlag{Assignment: "cpu=5000m"}) },
-		func() { inputs.Flags = append(inputs.Flags, lang.VarFlag{File: "x.json"}) },
+		func() { inputs.Flags = append(inputs.Flags, lang.VarFlag{File: "x.JSON"}) },
 		func() { inputs.Flags = append(inputs.Flags, lang.VarFlag{Assignment: "cpu=7"}) },
 	} {
 		step()

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -53,9 +54,15 @@ func (l *Log) Parse(name string, src []byte) hcl.Body {
 	return file.Body
 }
 
+// IsJSON tells a file's syntax by its name.
+func IsJSON(name string) bool { return strings.EqualFold(filepath.Ext(name), ".json") }
+
 func (l *Log) parse(name string, src []byte) (*hcl.File, hcl.Diagnostics) {
-	if strings.HasSuffix(name, ".json") {
+	if IsJSON(name) {
 		return l.Budget.ParseJSON(src, name)
+	}
+	if bytes.Contains(src, []byte("<<")) && !bytes.HasSuffix(src, []byte("\n")) {
+		src = append(slices.Clip(src), '\n') // or a heredoc could not end the file
 	}
 	file, diags := l.Budget.ParseConfig(src, name)
 	if body, parsed := file.Body.(*hclsyntax.Body); parsed && bytes.Contains(src, []byte("\r\n")) {
@@ -91,7 +98,7 @@ func (l *Log) addSyntaxErrors(diags hcl.Diagnostics, src []byte) (broken bool) {
 		lines[at.Start.Line] = true
 		l.addSyntaxError(diag, src)
 		broken = broken || diag.Summary != "Attribute redefined"
-		if diag.Summary == "Invalid multi-line string" || strings.HasSuffix(at.Filename, ".json") || l.Stopped() {
+		if diag.Summary == "Invalid multi-line string" || IsJSON(at.Filename) || l.Stopped() {
 			break
 		}
 	}
@@ -104,12 +111,16 @@ func (l *Log) addSyntaxError(diag *hcl.Diagnostic, src []byte) {
 	switch quantity := unquotedQuantity(src, at); {
 	case quantity != "":
 		l.Errorf(at, "Missing quotes", "A quantity with a unit is a string. Write %q.", quantity)
+	case spacedHeredoc.Match(src[min(at.Start.Byte, len(src)):min(at.Start.Byte+100, len(src))]):
+		l.Errorf(at, "Spaces after a heredoc's marker", "The marker must end its line. Remove the spaces that follow it.")
 	case diag.Summary == "Invalid character" && !strconv.IsPrint(character):
 		l.Errorf(at, diag.Summary, "Column %d holds the invisible character %U, which pasting often brings. Replace it with a space.", at.Start.Column, character)
 	default:
 		l.Errorf(at, diag.Summary, "%s", diag.Detail)
 	}
 }
+
+var spacedHeredoc = regexp.MustCompile(`^<<-?\w+[ \t]+\r?\n`)
 
 var bareQuantity = regexp.MustCompile(`= *([0-9.]+(?:[num]?s|[mhd%]|[kKMG]?i?B|[KMG]i))(?:\s|}|$)`)
 

@@ -136,5 +136,9 @@ func explain(err error) string {
 			return fmt.Sprintf("%s: Flux has %s here", found[1], expected[found[2]])
 		}
 	}
-	return text(strings.TrimPrefix(err.Error(), "yaml: ")).String()
+	words := text(strings.TrimPrefix(err.Error(), "yaml: ")).String()
+	if strings.HasSuffix(words, "cannot start any token") {
+		words += ", such as a tab, @ or a backtick"
+	}
+	return words
 }

@@ -23,7 +23,7 @@ func streams(pairs string) string {
 }
 
 var beside = map[string]string{
-	"dev.properties": "# ids\nfirst = parse\nrest: [\"x\", \\\n  \"store\"]\r\n",
+	"dev.properties": "\ufefffirst = parse\r# ids\nrest: [\"x\", \\\n  \"store\"]\r\n",
 	"graph.yaml":     "name: theirs\n" + abc + streams("sa ab bc") + "includes: [{file: flow.yaml}]",
 	"broken.yaml":    "bolts: 3",
 }
@@ -93,6 +93,8 @@ var refused = map[string]string{
 	"":                                     "holds no graph",
 	"just words":                           "line 1: Flux has keys with values here",
 	"name: [":                              "flow.yaml: line 1",
+	"bolts:\n\t- id: a":                    "such as a tab",
+	"n\x00:\x00":                           "UTF-16 with no byte-order mark",
 	"streams: ${all}":                      "Flux has a list here",
 	"bolts: [{id: [a]}]":                   "Flux has a single value here",
 	"bolts: [{className: X}]":              "has no id",

@@ -33,8 +33,9 @@ func (t text) String() string { return unmasker.Replace(string(t)) }
 type properties map[string]string
 
 var (
-	continuation = regexp.MustCompile(`\\\r?\n[ \t]*`)
-	assignment   = regexp.MustCompile(`(?m)^[ \t]*([\w.-]+)[ \t]*[=: \t][ \t]*(.*?)[ \t\r]*$`)
+	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	continuation = regexp.MustCompile(`\\\n[ \t]*`)
+	assignment   = regexp.MustCompile(`(?m)^[ \t]*([\w.-]+)[ \t]*[=: \t][ \t]*(.*?)[ \t]*$`)
 )
 
 func readProperties(path string) (properties, error) {
@@ -43,7 +44,7 @@ func readProperties(path string) (properties, error) {
 		return p, nil
 	}
 	content, err := readText(path)
-	for _, line := range assignment.FindAllStringSubmatch(continuation.ReplaceAllString(string(content), ""), -1) {
+	for _, line := range assignment.FindAllStringSubmatch(continuation.ReplaceAllString(lineEnds.Replace(string(content)), ""), -1) {
 		p[line[1]] = line[2]
 	}
 	return p, err
