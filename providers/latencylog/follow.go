@@ -35,13 +35,13 @@ func (f *follower) read(ctx context.Context, each func(line []byte)) (counting b
 			err = errMissing
 		}
 	}
-	f.counting = err == nil || errors.Is(err, errMissing) || errors.Is(err, errTruncated)
+	f.counting = err == nil || errors.Is(err, errMissing) || errors.Is(err, errTruncated) || errors.Is(err, errFlood)
 	if !f.counting {
 		f.current.close()
 		f.rotated.close()
 		f.current, f.rotated = nil, nil
 	}
-	return counting && f.counting, err
+	return counting && f.counting && !errors.Is(err, errFlood), err
 }
 
 // open moves on to the file that has the path now.

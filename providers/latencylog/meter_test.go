@@ -17,12 +17,12 @@ import (
 
 // bed is a log and a meter whose intervals last a second, so that a rate is a count.
 type bed struct {
-	*testing.T
+	testing.TB
 	path  string
 	meter *latencylog.Meter
 }
 
-func newBed(t *testing.T, percentile lang.Percentile, unit time.Duration) bed {
+func newBed(t testing.TB, percentile lang.Percentile, unit time.Duration) bed {
 	path, now := filepath.Join(t.TempDir(), "latency.log"), time.Now()
 	topology := lang.Topology{SLO: lang.SLO{Percentile: percentile}, Metrics: &lang.Metrics{LatencyLog: path, Unit: unit}}
 	return bed{t, path, latencylog.New(topology, func() time.Time {
@@ -31,7 +31,7 @@ func newBed(t *testing.T, percentile lang.Percentile, unit time.Duration) bed {
 	})}
 }
 
-func started(t *testing.T, percentile lang.Percentile) bed {
+func started(t testing.TB, percentile lang.Percentile) bed {
 	b := newBed(t, percentile, time.Millisecond)
 	b.write("9999\n")
 	if traffic := b.measure(""); traffic != (record.Traffic{}) {
@@ -94,10 +94,15 @@ func TestThePapersTable(t *testing.T) {
 
 func TestFormsOfLine(t *testing.T) {
 	for line, unit := range map[string]time.Duration{
-		"40":                                                   time.Millisecond,
-		"\ufefflatency\r\n\r\n 0.04 \r":                        time.Second,
-		"id,source_time,sink_time\n7,100,140":                  time.Millisecond,
-		"a-1, 1767225600.00, 1767225600.04":                    time.Second,
+		"40":                                  time.Millisecond,
+		"\ufefflatency\r\n\r\n 0.04 \r":       time.Second,
+		"id,source_time,sink_time\n7,100,140": time.Millisecond,
+		"\"ID\";\"Source time\";\"Sink time\"\n;;\n\"a,b\";\"100\";\"140\";": time.Millisecond,
+		"a;b;c,100,140": time.Millisecond,
+		"7\t2026-01-01 00:00:00Z\t2026-01-01 00:00:00.04Z": time.Second,
+		"40ms":                              time.Second,
+		"0.04 s":                            time.Millisecond,
+		"a-1, 1767225600.00, 1767225600.04": time.Second,
 		"1,1767225600000000000,1767225600040000000":            time.Nanosecond,
 		"x,2026-01-01T00:00:00Z,2026-01-01T01:00:00.040+01:00": time.Second,
 	} {
@@ -157,14 +162,69 @@ func TestTruncationLosesOnlyTheRate(t *testing.T) {
 
 func TestBadLines(t *testing.T) {
 	for line, problem := range map[string]string{
-		"slow": `skipped "slow": a line must be`, "NaN": "a line must be", "1,2": "a line must be", "1,2,3,4": "a line must be",
-		"1,50,40": "clocks", strings.Repeat("1", 1<<20): "more than 4096 bytes",
+		"slow": `skipped "slow": a line must be`, "NaN": "a line must be", "1,2": "a line must be", "1,2,3,4": "a line must be", "1 2ms": "a line must be",
+		"1;100,5;140,5": "a line must be",
+		"1,50,40":       "clocks", strings.Repeat("1", 1<<20): "more than 4096 bytes",
 	} {
 		b := started(t, lang.Mean)
 		b.write(line + "\n" + strings.Repeat("20\n", 100))
 		b.expect(100, 20, problem)
 		b.write(line + "\n20\n")
 		b.expect(unknown, unknown, problem)
+	}
+}
+
+func TestAFloodIsSkippedAndCostsOneInterval(t *testing.T) {
+	b := started(t, lang.Mean)
+	b.must(os.Truncate(b.path, 2<<30))
+	b.write("10\n")
+	b.expect(unknown, unknown, "grew by more than 1 GiB")
+	b.write("30\n")
+	b.expect(1, 30, "")
+}
+
+// FuzzMeasure checks that whatever is measured is in range, and that no line is
+// lost or counted twice, wherever a reading cuts the log.
+func FuzzMeasure(f *testing.F) {
+	f.Add("40\r\n\r\n7,100,140\n0.04 s\n", uint(8))
+	f.Add("1e308\n1e308\n-0\n", uint(3))
+	f.Add("\x00\x00\ufeffid;source_time;sink_time\n\"x\";2026-01-01T00:00:00Z;9999-01-01 01:00:00+01:00\n", uint(1))
+	f.Add("NaN\n1,2\n1,50,40\n"+strings.Repeat("1", 5000)+"\n", uint(4500))
+	f.Fuzz(func(t *testing.T, text string, cut uint) {
+		measure := func(percentile lang.Percentile, parts ...string) (events lang.Rate, clean bool) {
+			b := started(t, percentile)
+			clean = true
+			for _, part := range parts {
+				b.write(part)
+				got, err := b.meter.Measure(t.Context())
+				if !(got.Latency.Value >= 0 && got.Latency.Value <= 1e15) || err == nil && got.Latency.Known != (got.Rate.Value > 0) {
+					t.Fatalf("measured %+v", got)
+				}
+				events, clean = events+got.Rate.Value, clean && err == nil
+			}
+			return events, clean
+		}
+		cut %= uint(len(text) + 1)
+		whole, clean := measure(lang.Mean, text)
+		inParts, cleanInParts := measure(99, text[:cut], text[cut:])
+		if clean != cleanInParts || clean && whole != inParts || whole > lang.Rate(strings.Count(text, "\n")) {
+			t.Fatalf("counted %v (%v) at once, and %v (%v) in two parts", whole, clean, inParts, cleanInParts)
+		}
+	})
+}
+
+func BenchmarkMeasure(b *testing.B) {
+	for _, lines := range []int{100_000, 1_000_000} {
+		b.Run(fmt.Sprint(lines), func(b *testing.B) {
+			log, text := started(b, 95), strings.Repeat("e17,1767225600000,1767225600041\n", lines)
+			b.ReportAllocs()
+			for b.Loop() {
+				b.StopTimer()
+				log.write(text)
+				b.StartTimer()
+				log.measure("")
+			}
+		})
 	}
 }
 

@@ -2,6 +2,7 @@ package latencylog
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -14,9 +15,14 @@ const (
 	// markSize is how much of what was last read must still be there for a file
 	// to count as only appended to.
 	markSize = 256
+	// maxGrowth is the most that is read at once, so that a flood does not stall the loop.
+	maxGrowth = 1 << 30
 )
 
-var errTruncated = errors.New("it was truncated, so lines were lost and this interval's rate is unknown; rotate it by renaming to lose none")
+var (
+	errTruncated = errors.New("it was truncated, so lines were lost and this interval's rate is unknown; rotate it by renaming to lose none")
+	errFlood     = errors.New("it grew by more than 1 GiB, the most that vrb reads in one interval; write shorter lines, or shorten quotas.interval")
+)
 
 // tail reads the lines that are appended to one open file.
 type tail struct {
@@ -35,15 +41,20 @@ func openTail(path string, atEnd bool) (*tail, error) {
 	}
 	t := &tail{file: file}
 	if t.identity, err = file.Stat(); err == nil && atEnd {
-		t.offset = t.identity.Size()
-		t.mark, err = t.readMark()
-		t.midLine = len(t.mark) > 0 && !bytes.HasSuffix(t.mark, []byte("\n"))
+		err = t.skipTo(t.identity.Size())
 	}
 	if err != nil {
 		t.close()
 		return nil, err
 	}
 	return t, nil
+}
+
+func (t *tail) skipTo(offset int64) (err error) {
+	t.offset, t.line = offset, nil
+	t.mark, err = t.readMark()
+	t.midLine = len(t.mark) > 0 && !bytes.HasSuffix(t.mark, []byte("\n"))
+	return err
 }
 
 func (t *tail) close() {
@@ -68,8 +79,15 @@ func (t *tail) read(ctx context.Context, each func(line []byte)) (grew bool, err
 	if !bytes.Equal(mark, t.mark) {
 		*t, lost = tail{file: t.file, identity: t.identity}, errTruncated
 	}
+	info, err := t.file.Stat()
+	if err != nil {
+		return false, err
+	}
 	from := t.offset
-	if err := t.readToEnd(ctx, each); err != nil {
+	if info.Size()-from > maxGrowth {
+		return true, cmp.Or(t.skipTo(info.Size()), errFlood)
+	}
+	if err := t.readTo(ctx, info.Size(), each); err != nil {
 		return false, err
 	}
 	if t.mark, err = t.readMark(); err != nil {
@@ -78,10 +96,11 @@ func (t *tail) read(ctx context.Context, each func(line []byte)) (grew bool, err
 	return t.offset > from, lost
 }
 
-func (t *tail) readToEnd(ctx context.Context, each func(line []byte)) error {
+// readTo stops at an offset, since a writer may be quicker than this reader.
+func (t *tail) readTo(ctx context.Context, end int64, each func(line []byte)) error {
 	chunk := make([]byte, chunkSize)
-	for ctx.Err() == nil {
-		n, err := t.file.ReadAt(chunk, t.offset)
+	for ctx.Err() == nil && t.offset < end {
+		n, err := t.file.ReadAt(chunk[:min(chunkSize, end-t.offset)], t.offset)
 		t.offset += int64(n)
 		t.split(chunk[:n], each)
 		if errors.Is(err, io.EOF) {

@@ -1,8 +1,9 @@
 package latencylog
 
 import (
-	"cmp"
+	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"time"
 
@@ -13,6 +14,9 @@ import (
 
 // bins are (0, 1ms], (1, 2ms], (2, 4ms] and so on to 65,536ms, and one beyond.
 const bins = 18
+
+// longest is the most that a line adds to a mean, which so stays finite.
+const longest = 1e15
 
 // tally counts the lines of one interval.
 type tally struct {
@@ -29,12 +33,13 @@ func (t *tally) add(line []byte) {
 	switch {
 	case errors.Is(err, errNoEvent):
 	case err != nil:
-		t.skipped++
-		t.problem = cmp.Or(t.problem, err)
+		if t.skipped++; t.problem == nil {
+			t.problem = fmt.Errorf("skipped %.60q: %w", bytes.TrimSpace(line), err)
+		}
 	default:
 		t.counts[binOf(latency)]++
 		t.events++
-		t.sum += latency
+		t.sum += min(latency, longest)
 	}
 }
 
@@ -49,7 +54,7 @@ func (t *tally) latency(percentile lang.Percentile) record.Traffic {
 	if t.events == 0 {
 		return record.Traffic{}
 	}
-	estimate := histogram.Estimate{Value: float64(t.sum) / t.events}
+	estimate := histogram.Estimate{Value: min(float64(t.sum)/t.events, longest)}
 	if percentile != lang.Mean {
 		estimate, _ = t.buckets().Quantile(float64(percentile) / 100)
 	}
