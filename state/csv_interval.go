@@ -40,12 +40,12 @@ func (k intervalKey) compare(other intervalKey) int {
 }
 
 // interval is the rows of one topology at one time.
-type interval []csvRow
+type interval []*csvRow
 
 // latest sorts the rows by worker, and keeps only the last of each. It returns
 // the lines that took another's place.
 func (in interval) latest() (kept interval, replacing []int) {
-	slices.SortFunc(in, func(a, b csvRow) int {
+	slices.SortFunc(in, func(a, b *csvRow) int {
 		return cmp.Or(cmp.Compare(a.sample.Worker, b.sample.Worker), cmp.Compare(a.line, b.line))
 	})
 	kept = in[:0]
@@ -70,6 +70,9 @@ func (in interval) observation(key intervalKey, usualWindow time.Duration) (reco
 	o.LatencyWindow = agreed(in, &err, colLatencyWindow, func(s *sharedCells) record.Maybe[time.Duration] { return s.latencyWindow }).Value
 	o.Backlog = agreed(in, &err, colBacklog, func(s *sharedCells) record.Maybe[float64] { return s.backlog })
 	o.Failures = agreed(in, &err, colFailures, func(s *sharedCells) record.Maybe[lang.Rate] { return s.failures })
+	if len(in) > 1 {
+		o.Workers = make([]record.WorkerSample, 0, len(in))
+	}
 	for _, row := range in {
 		if row.sample.Worker != "" {
 			o.Workers = append(o.Workers, row.sample)

@@ -79,7 +79,7 @@ func (r *csvReader) add(from table.Row) {
 		c.fail(colTopology, unknownTopology(r.config, c.interval.topology))
 		topology = &lang.Topology{}
 	}
-	row := csvRow{line: from.Line, sample: c.workerSample(), shared: c.shared(topology.SLO)}
+	row := &csvRow{line: from.Line, sample: c.workerSample(), shared: c.shared(topology.SLO)}
 	if name := row.sample.Worker; row.sample != (record.WorkerSample{}) && !r.workers[lang.WorkerID{Topology: topology.Name, Worker: name}] {
 		c.fail(colWorker, unknownName(fmt.Sprintf("topology %q", topology.Name), "worker", name, workerNames(topology)))
 	}

@@ -28,21 +28,26 @@ func (t *Table) findTime(columns []column) (int, error) {
 	leads := func(c column) bool {
 		return c == columns[0] && Key(c.heading) != "value" && (len(columns) == 2 || len(columns) > 2 && !t.headed)
 	}
+	rises := func(c column) bool { return t.steps(c.index).rise }
+	regular := func(c column) bool { return t.steps(c.index) != progress{} }
 	signs := []func(column) bool{ // the surest first
 		func(c column) bool { return c.kind == dateCell && headed(c) },
 		func(c column) bool { return c.kind == dateCell },
-		headed,
-		func(c column) bool { return leads(c) && t.steps(c.index).rise },
+		func(c column) bool { return headed(c) && leads(c) && rises(c) },
+		func(c column) bool {
+			return headed(c) && (c == columns[0] || !leads(columns[0]) || !rises(columns[0]) || regular(c))
+		},
+		func(c column) bool { return leads(c) && rises(c) },
 		func(c column) bool { return slices.Contains(countHeadings, Key(c.heading)) },
 		func(c column) bool { _, isUnix, _ := readDigits(c.first); return isUnix },
-		func(c column) bool { return leads(c) && t.steps(c.index).even },
+		func(c column) bool { return leads(c) && regular(c) },
 	}
 	switch {
 	case t.TimeColumn != "" && !slices.ContainsFunc(columns, headed):
 		return 0, atLine(t.Header.Line, fmt.Errorf("there is no column %s to take the time from", Quote(t.TimeColumn)))
 	case t.TimeColumn != "":
 		return columns[slices.IndexFunc(columns, headed)].index, nil
-	case len(t.Header.Cells) == 1:
+	case len(t.Header.Cells) == 1, len(columns) == 1 && t.delimiter == '\t' && columns[0].kind != dateCell: // stray tabs
 		return noColumn, nil
 	}
 	for _, sign := range signs {
@@ -70,6 +75,7 @@ func (t *Table) severalTimes(a, b column) error {
 // progress is how the numbers of a column follow one another.
 type progress struct {
 	rise bool // from each row to the next
+	fall bool
 	even bool // once they are sorted
 }
 
@@ -86,6 +92,8 @@ func (t *Table) steps(column int) (p progress) {
 		return p
 	}
 	p = progress{rise: slices.IsSorted(values), even: true}
+	slices.Reverse(values)
+	p.fall = slices.IsSorted(values)
 	slices.Sort(values)
 	for i := 1; i < len(values); i++ {
 		step, first := values[i]-values[i-1], values[1]-values[0]
