@@ -98,7 +98,7 @@ func (l *Log) addSyntaxErrors(diags hcl.Diagnostics, src []byte) (broken bool) {
 		lines[at.Start.Line] = true
 		l.addSyntaxError(diag, src)
 		broken = broken || diag.Summary != "Attribute redefined"
-		if diag.Summary == "Invalid multi-line string" || IsJSON(at.Filename) || l.Stopped() {
+		if diag.Summary == "Invalid multi-line string" || isSpacedHeredoc(src, at) || IsJSON(at.Filename) || l.Stopped() {
 			break
 		}
 	}
@@ -111,7 +111,7 @@ func (l *Log) addSyntaxError(diag *hcl.Diagnostic, src []byte) {
 	switch quantity := unquotedQuantity(src, at); {
 	case quantity != "":
 		l.Errorf(at, "Missing quotes", "A quantity with a unit is a string. Write %q.", quantity)
-	case spacedHeredoc.Match(src[min(at.Start.Byte, len(src)):min(at.Start.Byte+100, len(src))]):
+	case isSpacedHeredoc(src, at):
 		l.Errorf(at, "Spaces after a heredoc's marker", "The marker must end its line. Remove the spaces that follow it.")
 	case diag.Summary == "Invalid character" && !strconv.IsPrint(character):
 		l.Errorf(at, diag.Summary, "Column %d holds the invisible character %U, which pasting often brings. Replace it with a space.", at.Start.Column, character)
@@ -121,6 +121,10 @@ func (l *Log) addSyntaxError(diag *hcl.Diagnostic, src []byte) {
 }
 
 var spacedHeredoc = regexp.MustCompile(`^<<-?\w+[ \t]+\r?\n`)
+
+func isSpacedHeredoc(src []byte, at hcl.Range) bool {
+	return spacedHeredoc.Match(src[min(at.Start.Byte, len(src)):])
+}
 
 var bareQuantity = regexp.MustCompile(`= *([0-9.]+(?:[num]?s|[mhd%]|[kKMG]?i?B|[KMG]i))(?:\s|}|$)`)
 
