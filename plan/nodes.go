@@ -60,6 +60,10 @@ func (w *worker) claim(step lang.Millicores) share.Claim {
 	}
 	claim.Floor, claim.Kept, claim.Defended = w.bounds.Min, w.kept, w.defended
 	claim.Demand, claim.Want = roundUp(w.demand, 1), min(w.want, w.bounds.Unlimited.RoundDown(step))
+	if known := max(claim.Demand, w.enough); w.moves() && known > 0 {
+		// What it had elsewhere gives it no right to overfill this node.
+		claim.Kept, claim.Current = 0, min(claim.Current, known)
+	}
 	return claim
 }
 

@@ -190,6 +190,16 @@ func TestDrain(t *testing.T) {
 	checkWarned(t, f.checkMoves(""), "it may run on no other node")
 }
 
+func TestAWorkerThatMovesTakesOnlyWhatIsLeft(t *testing.T) {
+	f := loadFleet(t, edgeAndCloud).run("vm", 900, "parse").run("gw", 1200, "score")
+	f.node("vm").Drain = true
+	p := f.checkMoves("parse:gw")
+	if got := changeFor(p, "parse").Change.After.CPU; got != 800 {
+		t.Errorf("parse gets %s of the 800m left", got)
+	}
+	f.checkSettled(p)
+}
+
 func TestFailover(t *testing.T) {
 	f := observedInTheCloud(t)
 	for _, name := range []string{"parse", "score"} {
