@@ -88,3 +88,47 @@ topology "t" {
 }`)
 	s.next().gives(0, 500, 500).gives(1, record.NoLimit, record.NoLimit)
 }
+
+func TestARateThatNothingBearsOutIsNotBelieved(t *testing.T) {
+	for name, lie := range map[string]struct {
+		factor lang.Rate
+		usage  record.Maybe[record.Usage]
+	}{
+		"with the same use": {5, record.Some[record.Usage](280)},
+		"absurd":            {1e12, record.Maybe[record.Usage]{}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newScene(t, oneWorker, "")
+			honest, worker := queue(2000, 1000)
+			s.observe(10, honest, worker)
+			right := s.daily().limit(0)
+
+			leapt, unmoved := honest, worker
+			leapt.Rate.Value, unmoved.Usage = lie.factor*honest.Rate.Value, lie.usage
+			s.observe(3, leapt, unmoved)
+			s.next().gives(0, 1000, 1000).because(0, plan.Waiting, "does not bear out")
+
+			s.observe(2, honest, worker)
+			s.daily().gives(0, right-30, right+30)
+
+			// Later the leap is in an hourly summary alone.
+			history := s.snapshot.Histories["t"]
+			leap := history.Recent[12]
+			history.Hours = []record.Hour{
+				{Start: leap.End.Add(-time.Hour), Intervals: 60, MedianRate: 2000, HighRate: 2000, Busiest: history.Recent[0]},
+				{Start: leap.End.Add(-time.Minute), Intervals: 60, MedianRate: 2000, HighRate: leap.Rate.Value, Busiest: leap},
+			}
+			history.Recent = nil
+			s.snapshot.Histories["t"] = history
+			s.observe(10, honest, worker)
+			s.daily().gives(0, right-30, right+30)
+		})
+	}
+}
+
+func TestARateThatLastsIsBelieved(t *testing.T) {
+	s := newScene(t, oneWorker, "")
+	s.observe(10, traffic(10, 20), sample(1000, 100, 0))
+	s.observe(5, traffic(100, 20), sample(1000, 101, 0))
+	s.next().because(0, plan.SpareCPU, "100 events/s")
+}

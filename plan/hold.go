@@ -70,6 +70,10 @@ func (s *sizing) holdUnmeasured() {
 	}
 	var why string
 	switch {
+	case newest.DoubtedRate > 0:
+		// Only waiting, so that the guard stays on in case the rate is true.
+		s.holdAll(Waiting, fmt.Sprintf("the rate (%s) has leapt to %s, which the use of CPU does not bear out", rate, perSecond(newest.DoubtedRate)))
+		return
 	case !newest.Rate.Known && !newest.Latency.Known:
 		why = fmt.Sprintf("the newest interval has no rate (%s) and no latency (%s)", rate, latency)
 	case !newest.Rate.Known:

@@ -36,6 +36,8 @@ type Interval struct {
 	Workers   []record.WorkerSample // by worker; the zero sample where one is missing
 	Condition Condition
 	Missed    bool // the latency is known to be over the SLO
+	// DoubtedRate is set where Rate is unknown because what was read is not believed.
+	DoubtedRate lang.Rate
 }
 
 // Read cleans the history of a topology. It must have a recent observation.
@@ -52,12 +54,15 @@ func Read(topology lang.Topology, history record.History) Record {
 	for i, observation := range history.Recent {
 		r.Recent[i] = r.align(observation)
 	}
-	r.classify(r.Recent)
 	for _, hour := range history.Hours {
 		if hour.Busiest.End.Before(r.Recent[0].End) {
 			r.Peaks = append(r.Peaks, r.align(hour.Busiest))
-			r.classify(r.Peaks[len(r.Peaks)-1:])
 		}
+	}
+	r.doubtLeaps()
+	r.classify(r.Recent)
+	for i := range r.Peaks {
+		r.classify(r.Peaks[i : i+1])
 	}
 	return r
 }
