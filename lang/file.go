@@ -12,11 +12,9 @@ import (
 // pipePatience is how long a named pipe may lack a writer.
 const pipePatience = 2 * time.Second
 
-// ReadFile reads a file that a user named, of at most a whole number of MiB.
-// It takes a pipe, as from <(command), but refuses one that nothing writes to
-// and a device that never ends.
+// ReadFile reads what [OpenFile] opens, if it ends within a whole number of MiB.
 func ReadFile(path string, maxBytes int) ([]byte, error) {
-	file, err := open(path)
+	file, err := OpenFile(path)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +30,9 @@ func tooLarge(name string, maxBytes int) error {
 	return fmt.Errorf("%s is larger than %d MiB, the most that vrb reads of such a file", name, maxBytes>>20)
 }
 
-func open(path string) (*os.File, error) {
+// OpenFile opens a file that a user named, for reading. It takes a pipe, as
+// from <(command), but does not wait for ever for one to get a writer.
+func OpenFile(path string) (*os.File, error) {
 	if info, err := os.Stat(path); err != nil || info.Mode().Type() != fs.ModeNamedPipe {
 		return os.Open(path)
 	}
