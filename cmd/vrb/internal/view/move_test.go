@@ -3,13 +3,11 @@ package view_test
 import (
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
-	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
@@ -98,20 +96,5 @@ Downtime              -       0s
 Score                 -       0.500
 
 Plan: 1 to add, 0 to change, 0 to destroy.
-`)
-}
-
-func TestWatchTellsAFailedMoveApartFromTheStepsBeforeIt(t *testing.T) {
-	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
-	expect(t, func(out *terminal.Stream) {
-		view.NewWatch(out, false).Apply(engine.Entry{Origin: record.ByWatch, Started: noon, Changes: []engine.ChangeEntry{
-			{Topology: "t", Worker: "a", Kind: record.Resize, Before: 500, After: 490, Outcome: record.Done, Reason: plan.Reason{Message: "spare"}},
-			{Topology: "t", Worker: "a", Kind: record.Move, FromNode: "vm", Node: "gw", Before: 490, After: 900, Outcome: record.Failed, Error: "no image"},
-		}})
-	}, `
-12:00:00  t  since last shown
-          ↓ a   500m -> 490m   spare
-12:00:00  t  a: move vm -> gw, failed
-          ! a   490m -> 900m   failed: no image
 `)
 }

@@ -46,20 +46,24 @@ func (s *story) add(change engine.ChangeEntry) {
 
 // guard takes in a raise by the guard. It is shown at once, unless the guard has been busy lately.
 func (s *story) guard(out *terminal.Stream, now time.Time, change engine.ChangeEntry) {
-	s.pending[change.Worker] = s.pending[change.Worker].then(change)
 	if s.guarded == 0 || change.Outcome != record.Done {
-		s.headline(out, now, terminal.Yellow.Text("the guard stepped in"))
-		s.tellOf(out, change.Worker)
+		s.tellAtOnce(out, now, change, terminal.Yellow.Text("the guard stepped in"))
+	} else {
+		s.pending[change.Worker] = s.pending[change.Worker].then(change)
 	}
 	s.guarded = quietPasses
 }
 
-// move shows a move at once, after the steps that came before it.
 func (s *story) move(out *terminal.Stream, now time.Time, change engine.ChangeEntry) {
+	s.tellAtOnce(out, now, change, terminal.Yellow.Text(change.Worker+": "+journey(change)+", "), outcome(change.Outcome))
+}
+
+// tellAtOnce shows a change by itself, after the steps that came before it.
+func (s *story) tellAtOnce(out *terminal.Stream, now time.Time, change engine.ChangeEntry, headline ...terminal.Span) {
 	if _, waiting := s.pending[change.Worker]; waiting {
 		s.tell(out, now, plain("since last shown"))
 	}
-	s.headline(out, now, terminal.Yellow.Text(change.Worker+": "+journey(change)+", "), outcome(change.Outcome))
+	s.headline(out, now, headline...)
 	s.pending[change.Worker] = steps{}.then(change)
 	s.tellOf(out, change.Worker)
 }
