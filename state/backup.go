@@ -13,7 +13,7 @@ import (
 // appears only once it is whole. It is safe beside other commands.
 func (s *Store) Backup(ctx context.Context, path string) error {
 	if s.lineage == "" {
-		return fmt.Errorf("%w at %s to back up", ErrNoState, s.name)
+		return fmt.Errorf("%w at %s to back up: name one with -state", ErrNoState, s.name)
 	}
 	if exists(path) {
 		return fmt.Errorf("%s already exists, and a backup never overwrites; choose another name", path)

@@ -7,7 +7,7 @@ import (
 )
 
 // IsEmpty reports whether the state has no observation, adoption or apply.
-func (s *Store) IsEmpty(ctx context.Context) (empty bool, err error) {
+func (s *Store) IsEmpty(ctx context.Context) (bool, error) {
 	return query(ctx, s, (*transaction).isEmpty)
 }
 

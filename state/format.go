@@ -1,8 +1,12 @@
 package state
 
 import (
+	"context"
 	_ "embed" // for the migrations
+	"errors"
 	"fmt"
+
+	"modernc.org/sqlite"
 )
 
 // applicationID marks a SQLite file as vrb's. It reads "vrbS".
@@ -46,4 +50,42 @@ func (m migrations) accept(format int) error {
 func (tx *transaction) format() (format int, err error) {
 	err = tx.get("PRAGMA user_version", nil, &format)
 	return format, err
+}
+
+func (s *Store) upgrade(ctx context.Context, from int) error {
+	if s.readOnly && s.path != "" {
+		if err := s.continueInMemory(ctx); err != nil {
+			return s.explain(err)
+		}
+	}
+	if from > 0 {
+		if err := s.read(ctx, (*transaction).checkPages); err != nil {
+			return err
+		}
+	}
+	return s.withConnection(ctx, func(tx *transaction) error { return tx.write(s.formats.run) })
+}
+
+// continueInMemory swaps the file for a copy, which a reader is free to upgrade.
+func (s *Store) continueInMemory(ctx context.Context) error {
+	if err := s.Close(); err != nil {
+		return err
+	}
+	if err := s.connect(ctx, memoryURI); err != nil {
+		return err
+	}
+	type restorer interface {
+		NewRestore(uri string) (*sqlite.Backup, error)
+	}
+	return s.conn.Raw(func(conn any) error {
+		restore, err := conn.(restorer).NewRestore(fileURI(s.path))
+		if err != nil {
+			return err
+		}
+		err = patiently(ctx, func() error {
+			_, err := restore.Step(-1)
+			return err
+		})
+		return errors.Join(err, restore.Finish())
+	})
 }

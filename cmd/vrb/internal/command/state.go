@@ -106,9 +106,6 @@ type copied struct {
 
 func (a *app) backUpState(ctx context.Context, path string) error {
 	return a.withStore(ctx, state.OpenReadOnly, func(store *state.Store) error {
-		if store.Lineage() == "" {
-			return fmt.Errorf("%w at %s: name one with -state", state.ErrNoState, a.state)
-		}
 		if err := store.Backup(ctx, path); err != nil {
 			return err
 		}
