@@ -36,7 +36,8 @@ func New(topology lang.Topology, now func() time.Time) *Meter {
 
 // Measure implements [providers.Meter].
 func (m *Meter) Measure(ctx context.Context) (record.Traffic, error) {
-	lines, now := tally{unit: m.unit}, m.now()
+	now := m.now()
+	lines := tally{parser: parser{unit: m.unit, now: now}}
 	elapsed := now.Sub(m.last)
 	m.last = now
 	counting, err := m.log.read(ctx, lines.add)

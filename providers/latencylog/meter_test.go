@@ -163,8 +163,9 @@ func TestTruncationLosesOnlyTheRate(t *testing.T) {
 func TestBadLines(t *testing.T) {
 	for line, problem := range map[string]string{
 		"slow": `skipped "slow": a line must be`, "NaN": "a line must be", "1,2": "a line must be", "1,2,3,4": "a line must be", "1 2ms": "a line must be",
-		"1;100,5;140,5": "a line must be",
-		"1,50,40":       "clocks", strings.Repeat("1", 1<<20): "more than 4096 bytes",
+		"1;100,5;140,5": "a line must be", "1,0,1767225600040": "over a year apart",
+		fmt.Sprintf("1,%d.00,%[1]d.04", time.Now().Unix()): `set unit = "s"`,
+		"1,50,40": "clocks", strings.Repeat("1", 1<<20): "more than 4096 bytes",
 	} {
 		b := started(t, lang.Mean)
 		b.write(line + "\n" + strings.Repeat("20\n", 100))

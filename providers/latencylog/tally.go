@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers/internal/histogram"
@@ -20,7 +19,7 @@ const longest = 1e15
 
 // tally counts the lines of one interval.
 type tally struct {
-	unit    time.Duration
+	parser
 	counts  [bins]float64
 	events  float64
 	sum     record.Milliseconds
@@ -29,7 +28,7 @@ type tally struct {
 }
 
 func (t *tally) add(line []byte) {
-	latency, err := parseLine(line, t.unit)
+	latency, err := t.parse(line)
 	switch {
 	case errors.Is(err, errNoEvent):
 	case err != nil:
