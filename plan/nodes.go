@@ -58,7 +58,7 @@ func (w *worker) claim(step lang.Millicores) share.Claim {
 		claim.Kept = w.taken(w.current.Value)
 		return claim
 	}
-	claim.Floor, claim.Kept, claim.Defended = w.bounds.Min, w.kept, w.defended
+	claim.Floor, claim.Kept, claim.Defended = w.bounds.Min, min(w.kept, claim.Current), w.defended
 	claim.Demand, claim.Want = roundUp(w.demand, 1), min(w.want, w.bounds.Unlimited.RoundDown(step))
 	if known := max(claim.Demand, w.enough); w.moves() && known > 0 {
 		// What it had elsewhere gives it no right to overfill this node.

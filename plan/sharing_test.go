@@ -60,3 +60,19 @@ topology "t" {
 	s.connect(500, 500)
 	s.next().gives(0, 400, 400).warns("limits that are pinned, held or at their minimum")
 }
+
+func TestALimitLoweredByHandComesBackOnlyAsFarAsThereIsRoom(t *testing.T) {
+	s := newScene(t, `
+node "n" { cpu = "1" }
+topology "t" {
+  slo { latency = "200ms" }
+  worker "a" {}
+  worker "b" { cpu = "800m" }
+}`)
+	s.observe(10, traffic(1000, 20), sample(500, 100, 0), sample(800, 100, 0))
+	warming := sample(500, 100, 0)
+	warming.WarmingUp = true
+	s.observe(1, traffic(1000, 20), warming, sample(800, 100, 0))
+	s.connect(60, 800)
+	s.next().gives(0, 200, 200)
+}
