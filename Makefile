@@ -41,7 +41,7 @@ test-faults: ## As root, kill vrb 200 times at its work, and fill its disk
 	.ci/test-faults
 
 test-install: ## As root, install vrb from each kind of package and run it
-	.ci/test-install
+	.ci/test-install $(PARTS)
 
 test-linux: ## As root, test against Podman, and against systemd and cgroup v2 in QEMU
 	.ci/test-linux $(SYSTEMS)
@@ -73,6 +73,7 @@ bench-real: build ## Compare the planner with its peers in real containers, and 
 bench-flink: ## As root, compare the planner with its peers on a throwaway Flink, and rewrite docs/engines.md
 	.ci/bench-flink -page docs/engines.md $(BENCHFLAGS)
 
+lint: MODULES += .ci/packaging
 lint: $(filter $(PINNED_LINTER),$(LINTER)) ## Run the pinned golangci-lint, or the one at LINTER
 	@$(call in-each-module,$(LINTER) run --allow-serial-runners ./...)
 
