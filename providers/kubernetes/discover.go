@@ -29,8 +29,8 @@ func (r *Runtime) Discover(ctx context.Context, name string) ([]Running, error) 
 	if !namespaceName.MatchString(name) {
 		return nil, fmt.Errorf("%q is no namespace's name, which holds lower-case letters, digits and dashes", name)
 	}
-	n := &namespace{pods: map[string]*api.Pod{}, index: map[string]map[string]bool{}, changed: make(chan struct{})}
-	if _, err := api.List(ctx, r.cluster.client, api.Ref{Resource: "pods", Namespace: name}, func(pod *api.Pod) { n.update(pod, false) }); err != nil {
+	n, _, err := r.cluster.listPods(ctx, api.Ref{Resource: "pods", Namespace: name})
+	if err != nil {
 		return nil, err
 	}
 	groups := map[string][]*api.Pod{}
@@ -58,7 +58,7 @@ func ownerOf(pod *api.Pod) (owner struct{ Kind, Name string }) {
 func workloadOf(pod *api.Pod) lang.Pods {
 	switch owner := ownerOf(pod); owner.Kind {
 	case "ReplicaSet":
-		if name, is := strings.CutSuffix(owner.Name, "-"+pod.Metadata.Labels["pod-template-hash"]); is {
+		if name, is := deploymentOf(pod, owner.Name); is {
 			return lang.Pods{Kind: lang.Deployment, Name: name}
 		}
 	case string(lang.StatefulSet), string(lang.DaemonSet):

@@ -37,9 +37,15 @@ func (c *cluster) namespace(ctx context.Context, name string) (*namespace, error
 	})
 }
 
+// listPods gives a namespace that is not watched yet, and the version to watch it from.
+func (c *cluster) listPods(ctx context.Context, ref api.Ref) (n *namespace, version string, err error) {
+	n = &namespace{pods: map[string]*api.Pod{}, index: map[string]map[string]bool{}, changed: make(chan struct{})}
+	version, err = api.List(ctx, c.client, ref, func(pod *api.Pod) { n.update(pod, false) })
+	return n, version, err
+}
+
 func (c *cluster) follow(ctx context.Context, ref api.Ref) (*namespace, error) {
-	n := &namespace{pods: map[string]*api.Pod{}, index: map[string]map[string]bool{}, changed: make(chan struct{})}
-	version, err := api.List(ctx, c.client, ref, func(pod *api.Pod) { n.update(pod, false) })
+	n, version, err := c.listPods(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -99,14 +105,18 @@ func marks(pod *api.Pod) []string {
 		if owner.Kind == "Deployment" {
 			continue // no replica: Flink has its JobManager's Deployment own the TaskManagers
 		}
-		// A Deployment names its ReplicaSets after itself and their pods' hash,
-		// so finding its pods takes no request and no permission.
-		if deployment, is := strings.CutSuffix(owner.Name, "-"+pod.Metadata.Labels["pod-template-hash"]); is && owner.Kind == "ReplicaSet" {
+		if deployment, is := deploymentOf(pod, owner.Name); is && owner.Kind == "ReplicaSet" {
 			owner.Kind, owner.Name = string(lang.Deployment), deployment
 		}
 		all = append(all, workloadMark(lang.WorkloadKind(owner.Kind), owner.Name))
 	}
 	return all
+}
+
+// deploymentOf needs no request and no permission, since a Deployment names its
+// ReplicaSets after itself and their pods' hash.
+func deploymentOf(pod *api.Pod, replicaSet string) (name string, found bool) {
+	return strings.CutSuffix(replicaSet, "-"+pod.Metadata.Labels["pod-template-hash"])
 }
 
 func workloadMark(kind lang.WorkloadKind, name string) string {
