@@ -33,6 +33,11 @@ topology "etl" {
   }
   worker "parse" { node = node.gw }
   worker "store" { node = node.down }
+  worker "score" {
+    node     = node.gw
+    workload = "ns/deployment/score"
+    cpu      = "100m"
+  }
 }`
 	scraped = `scrape = ["http://bob:hush-password@SERVER/metrics?token=hush-query"]`
 	queried = "prometheus = \"http://SERVER/?key=hush-query\"\nbearer_token = var.token"

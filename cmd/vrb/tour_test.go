@@ -26,7 +26,7 @@ var everyCommand = []string{
 	"apply next.plan", "apply -auto-approve -json", "watch -for 1s -json -log-format json", "simulate -for 1s",
 	"status", "status -json", "history", "history -json", "report -out report.html",
 	"pause -raise", "resume", "rollback -auto-approve", "state list", "state show -json topology.etl.worker.parse", "state backup copy.db",
-	"destroy -auto-approve", "state rm topology.etl",
+	"destroy -auto-approve", "apply -auto-approve", "state rm topology.etl.worker.parse",
 }
 
 func TestTheTourHasEveryCommand(t *testing.T) {
