@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 )
 
@@ -160,7 +161,7 @@ func LoadPlan(path string) (Proposal, error) {
 }
 
 func readAtMost(path string, size int64) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := lang.OpenFile(path)
 	if err != nil {
 		return nil, err
 	}
