@@ -27,11 +27,12 @@ const (
 
 // What counts as one step or more, so that steps take about the same time.
 const (
-	bytesPerStep     = 16
-	stepsPerSetEntry = 8 // each reading of a set sorts it
-	stepsPerCall     = 10
-	stepsPerMistake  = 20
-	stepsPerBlock    = 20
+	bytesPerStep       = 16
+	stepsPerSetEntry   = 8 // each reading of a set sorts it
+	stepsPerExpression = 5
+	stepsPerCall       = 10
+	stepsPerMistake    = 20
+	stepsPerBlock      = 20
 )
 
 // excess is a limit that was passed.

@@ -3,6 +3,7 @@ package bound
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +21,9 @@ func Function(name string, f function.Function) function.Function {
 	}
 	if rest != nil {
 		spec.VarParam, params = new(anything(*rest)), append(params, *rest)
+	}
+	if foresights[name] == nil && !slices.ContainsFunc(params, needsConvert) {
+		return f // each call walks its arguments, so a wrapper is not free
 	}
 	spec.Impl = func(given []cty.Value, _ cty.Type) (cty.Value, error) {
 		args := make([]cty.Value, len(given))
@@ -39,6 +43,10 @@ func Function(name string, f function.Function) function.Function {
 		return f.Call(args)
 	}
 	return function.New(spec)
+}
+
+func needsConvert(p function.Parameter) bool {
+	return p.Type == cty.Number || p.Type.IsCollectionType()
 }
 
 // anything leaves an argument as it is given, for [Convert] and then the function to judge.

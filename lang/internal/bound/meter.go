@@ -48,7 +48,7 @@ func (b *Budget) pay(at hcl.Range, value cty.Value, diags hcl.Diagnostics) (cty.
 		if weight.excess != nil {
 			b.refuse(at, weight.excess)
 		}
-		b.spend(at, weight.size+len(diags)*stepsPerMistake)
+		b.spend(at, stepsPerExpression+weight.size+len(diags)*stepsPerMistake)
 	}
 	if b.refusal != nil {
 		return cty.DynamicVal, nil

@@ -1,7 +1,6 @@
 package scope
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2/ext/tryfunc"
@@ -89,11 +88,9 @@ var library = map[string]function.Function{
 }
 
 func bounded(plain map[string]function.Function) map[string]function.Function {
-	all := maps.Clone(plain)
-	for name, f := range all {
-		if name != "try" && name != "can" { // these take expressions, which are metered
-			all[name] = bound.Function(name, f)
-		}
+	all := make(map[string]function.Function, len(plain))
+	for name, f := range plain {
+		all[name] = bound.Function(name, f)
 	}
 	return all
 }

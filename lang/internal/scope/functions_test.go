@@ -45,7 +45,9 @@ func FuzzLimitsChangeNoValue(f *testing.F) {
 	theirs.Functions["tomap"] = stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType))
 	theirs.Functions["toset"] = stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType))
 	for _, text := range withinLimits {
-		f.Add(text)
+		if len(text) < 200 { // a long seed slows the fuzzer
+			f.Add(text)
+		}
 		var budget bound.Budget
 		if file, diags := budget.ParseConfig([]byte("a = "+text), "a"); isRefused(&budget, diags) {
 			f.Errorf("%s: %v", text, diags)
