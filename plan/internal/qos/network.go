@@ -22,9 +22,12 @@ type way struct {
 type network struct {
 	sites     []lang.Site
 	siteIndex map[string]int
-	ways      []way
-	between   []int32 // the way for each pair of sites
+	ways      []way    // each site's LAN, by site, and then the links
+	exits     [][]exit // by site
 }
+
+// exit is a link as one of its sites sees it.
+type exit struct{ to, way int }
 
 func newNetwork(p Problem) network {
 	n := network{sites: slices.Clone(p.Sites), siteIndex: map[string]int{}}
@@ -35,7 +38,7 @@ func newNetwork(p Problem) network {
 		n.siteIndex[lang.ImplicitSite] = len(n.sites)
 		n.sites = append(n.sites, lang.Site{Kind: lang.Edge, LAN: lang.DefaultLAN()})
 	}
-	n.between = slices.Repeat([]int32{unlinked}, len(n.sites)*len(n.sites))
+	n.exits = make([][]exit, len(n.sites))
 	for _, site := range n.sites {
 		n.join([2]string{site.Name, site.Name}, site.LAN)
 	}
@@ -47,7 +50,9 @@ func newNetwork(p Problem) network {
 
 func (n *network) join(names [2]string, c lang.Connection) {
 	a, b := n.siteIndex[names[0]], n.siteIndex[names[1]]
-	n.between[a*len(n.sites)+b], n.between[b*len(n.sites)+a] = int32(len(n.ways)), int32(len(n.ways))
+	if a != b {
+		n.exits[a], n.exits[b] = append(n.exits[a], exit{b, len(n.ways)}), append(n.exits[b], exit{a, len(n.ways)})
+	}
 	n.ways = append(n.ways, way{
 		between:   names,
 		latency:   c.Latency.Seconds(),
@@ -62,7 +67,20 @@ func (m *Model) way(a, b int) int {
 	if a == b {
 		return local
 	}
-	return int(m.between[m.nodes[a].site*len(m.sites)+m.nodes[b].site])
+	from, to := m.nodes[a].site, m.nodes[b].site
+	if from == to {
+		return from
+	}
+	// A hub has a link to every site, and a shop has few.
+	if len(m.exits[from]) > len(m.exits[to]) {
+		from, to = to, from
+	}
+	for _, e := range m.exits[from] {
+		if e.to == to {
+			return e.way
+		}
+	}
+	return unlinked
 }
 
 func (w *way) utilisation(bytes float64) float64 { return 8 * bytes / w.bandwidth }

@@ -57,7 +57,7 @@ func (s *space) dropNeedlessMoves(p qos.Placement) qos.Placement {
 // exchange has two nodes swap those of their workers that may go.
 func (s *space) exchange(p qos.Placement, a, b int, move func(w, n int)) {
 	for _, w := range s.levels {
-		if n := p[w]; (n == a || n == b) && s.open[w][a+b-n] {
+		if n := p[w]; (n == a || n == b) && s.may(w, a+b-n) {
 			move(w, a+b-n)
 		}
 	}

@@ -102,7 +102,7 @@ func (g guided) rollOut() {
 func (s *space) roomNear(e *qos.Evaluator, d *dice, w, n int) (node int, found bool) {
 	const tries = 6
 	for range tries {
-		if s.open[w][n] && e.Fits(w, n) {
+		if s.may(w, n) && e.Fits(w, n) {
 			return n, true
 		}
 		n = pick(d, s.siteMates[n])

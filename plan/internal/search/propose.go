@@ -108,7 +108,7 @@ func (p *polisher) gather(w int) []int {
 		first := p.below(len(neighbours))
 		for j := range neighbours {
 			other := neighbours[(first+j)%len(neighbours)].Worker
-			if other < 0 || p.open[other] == nil || p.grouped[other] {
+			if other < 0 || !p.free[other] || p.grouped[other] {
 				continue
 			}
 			if p.at[other] == p.at[w] || wholeSite && p.Site(p.at[other]) == p.Site(p.at[w]) {

@@ -12,7 +12,7 @@ type space struct {
 	levels []int // workers, breadth first from the sources
 	// options are each worker's allowed nodes, and its home, since any worker can be left alone.
 	options    [][]int
-	open       [][]bool // options by worker and node; nil for a worker with no choice
+	free       []bool // by worker: it is one of the levels
 	neighbours [][]qos.Neighbour
 	sites      [][]int // the nodes of each site that has any
 	siteMates  [][]int // for each node, those of its site
@@ -20,7 +20,7 @@ type space struct {
 
 func newSpace(m *qos.Model) *space {
 	workers := len(m.Workers)
-	s := &space{Model: m, options: make([][]int, workers), open: make([][]bool, workers), neighbours: make([][]qos.Neighbour, workers)}
+	s := &space{Model: m, options: make([][]int, workers), free: make([]bool, workers), neighbours: make([][]qos.Neighbour, workers)}
 	for _, w := range m.BreadthFirst() {
 		spec := m.Workers[w]
 		s.options[w] = spec.Allowed
@@ -30,10 +30,7 @@ func newSpace(m *qos.Model) *space {
 		if len(s.options[w]) == 1 {
 			continue
 		}
-		s.levels, s.neighbours[w], s.open[w] = append(s.levels, w), m.Neighbours(w), make([]bool, len(m.Nodes))
-		for _, n := range s.options[w] {
-			s.open[w][n] = true
-		}
+		s.levels, s.neighbours[w], s.free[w] = append(s.levels, w), m.Neighbours(w), true
 	}
 	sites := map[int][]int{}
 	for n := range m.Nodes {
@@ -51,22 +48,23 @@ func newSpace(m *qos.Model) *space {
 // edgeOnly is the space without the cloud, for the workers that can do without it.
 func (s *space) edgeOnly() *space {
 	edge := *s
-	edge.options, edge.open = slices.Clone(s.options), slices.Clone(s.open)
+	edge.options = slices.Clone(s.options)
 	for _, w := range s.levels {
-		nodes := slices.DeleteFunc(slices.Clone(s.options[w]), s.InCloud)
-		if len(nodes) == 0 {
-			continue
-		}
-		edge.options[w], edge.open[w] = nodes, make([]bool, len(s.Nodes))
-		for _, n := range nodes {
-			edge.open[w][n] = true
+		if nodes := slices.DeleteFunc(slices.Clone(s.options[w]), s.InCloud); len(nodes) > 0 {
+			edge.options[w] = nodes
 		}
 	}
 	return &edge
 }
 
 // may reports whether a worker has a choice, and a node is among its options.
-func (s *space) may(w, n int) bool { return s.open[w] != nil && s.open[w][n] }
+func (s *space) may(w, n int) bool {
+	if !s.free[w] || len(s.options[w]) == len(s.Nodes) {
+		return s.free[w]
+	}
+	_, found := slices.BinarySearch(s.options[w], n)
+	return found
+}
 
 // start makes a whole placement of one in which some workers are nowhere, or
 // where they may not stay, by giving each of those in turn its best node.
