@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -82,7 +83,7 @@ func (r *reader) read(name string) (src []byte, ok bool) {
 	if r.log.Stopped() {
 		return nil, false
 	}
-	src, err := ReadFile(r.dir.resolve(name), MaxFileBytes)
+	src, err := readOrRecall(r.dir.resolve(name))
 	if err != nil {
 		r.log.Errorf(hcl.Range{}, "Cannot read "+name, "%v.", err)
 	}
@@ -90,6 +91,22 @@ func (r *reader) read(name string) (src []byte, ok bool) {
 		r.log.Budget.Refusef(hcl.Range{}, "Configuration is too large", "Its files may hold at most %s MiB in all. Repeat blocks with for_each.", maxTotalBytes>>20)
 	}
 	return src, err == nil && !r.log.Stopped()
+}
+
+// piped is what each pipe gave. One is empty when watch loads again, which must
+// not put its variables back to their defaults.
+var piped sync.Map
+
+func readOrRecall(path string) ([]byte, error) {
+	src, err := ReadFile(path, MaxFileBytes)
+	if err != nil || !isPipe(path) {
+		return src, err
+	}
+	if earlier, read := piped.Load(path); read && len(src) == 0 {
+		return earlier.([]byte), nil
+	}
+	piped.Store(path, src)
+	return src, nil
 }
 
 // Fingerprint changes whenever a file that [LoadDir] would read is changed, added,
@@ -106,9 +123,8 @@ func Fingerprint(path string, inputs Inputs) string {
 		}
 	}
 	for _, name := range names {
-		// A pipe can be read only once, and that is for LoadDir to do.
-		if info, err := os.Stat(dir.resolve(name)); err == nil && !info.Mode().IsRegular() {
-			fmt.Fprintf(hash, "%q %v\n", name, info.Mode().Type())
+		if isPipe(dir.resolve(name)) { // reading it would leave nothing for LoadDir
+			fmt.Fprintf(hash, "%q\n", name)
 			continue
 		}
 		src, err := ReadFile(dir.resolve(name), MaxFileBytes)

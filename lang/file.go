@@ -26,6 +26,11 @@ func ReadFile(path string, maxBytes int) ([]byte, error) {
 	return content, err
 }
 
+func isPipe(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().Type() == fs.ModeNamedPipe
+}
+
 func tooLarge(name string, maxBytes int) error {
 	return fmt.Errorf("%s is larger than %d MiB, the most that vrb reads of such a file", name, maxBytes>>20)
 }
@@ -33,7 +38,7 @@ func tooLarge(name string, maxBytes int) error {
 // OpenFile opens a file that a user named, for reading. It takes a pipe, as
 // from <(command), but does not wait for ever for one to get a writer.
 func OpenFile(path string) (*os.File, error) {
-	if info, err := os.Stat(path); err != nil || info.Mode().Type() != fs.ModeNamedPipe {
+	if !isPipe(path) {
 		return os.Open(path)
 	}
 	// Opening a pipe waits for a writer, and only a writer can end that.

@@ -20,8 +20,10 @@ func TestVariablesMayComeThroughAPipe(t *testing.T) {
 	}
 	dir := write(t, files{"main.vrb.hcl": "variable \"cpu\" { default = 1 }\nnode \"gw\" { cpu = var.cpu }"})
 	inputs := lang.Inputs{Flags: []lang.VarFlag{{File: fmt.Sprint("/dev/fd/", reader.Fd())}}}
-	lang.Fingerprint(dir, inputs) // watch takes one first, which must leave the pipe full
-	if got := mustLoad(t, dir, inputs).Nodes[0].CPU; got != 3000 {
-		t.Errorf("got %s", got)
+	for range 2 { // as watch does, whenever a file changes
+		lang.Fingerprint(dir, inputs)
+		if got := mustLoad(t, dir, inputs).Nodes[0].CPU; got != 3000 {
+			t.Errorf("got %s", got)
+		}
 	}
 }

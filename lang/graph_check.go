@@ -106,7 +106,7 @@ func (f *flow) cycle() (start int, names []string) {
 	step := map[int]int{}
 	for i := slices.Index(f.done, false); ; {
 		if first, met := step[i]; met {
-			names = append(path[first:], f.operators[i].Name)
+			names = slices.Concat(path[first:], path[first:first+1])
 			slices.Reverse(names)
 			return i, names
 		}

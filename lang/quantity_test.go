@@ -51,11 +51,13 @@ func FuzzQuantitiesAndAddresses(f *testing.F) {
 			"1m": time.Minute, "14d": 14 * 24 * time.Hour, "1.5d": 36 * time.Hour, "1d 12h": 36 * time.Hour, "1h0m0s": time.Hour,
 		}, []string{"", "60", "1m30", "1 000ms", "0 5s", "1,5s", "-1s", "s", "1.2.3s", "1w", "1M", "1e3s", "999999d", "100000d100000d"}}.seed(f),
 		notation[Millicores]{
-			ParseCPU, Millicores.String, map[string]Millicores{"400m": 400, "1.5": 1500, ".07": 70, "1.001": 1001, "0": 0},
+			ParseCPU, Millicores.String,
+			map[string]Millicores{"400m": 400, "1.5": 1500, ".07": 70, "1.001": 1001, "0": 0},
 			[]string{"", "m", "-1", "0.5m", "1,5", "400M", "NaN", "Inf", "1e3", "99999999999999999999"},
 		}.seed(f),
 		notation[Bytes]{
-			parseBytes, in[Bytes]("B"), map[string]Bytes{"400B": 400, "5kB": 5000, "2KB": 2000, "1.5 GiB": 3 << 29, "2Gi": 2 << 30, "512M": 512e6, "0": 0},
+			parseBytes, in[Bytes]("B"),
+			map[string]Bytes{"400B": 400, "5kB": 5000, "2KB": 2000, "1.5 GiB": 3 << 29, "2Gi": 2 << 30, "512M": 512e6, "0": 0},
 			[]string{"400", "512m", "2gi", "1Gb", "9999999Ti"},
 		}.seed(f),
 		notation[Rate]{parseRate, in[Rate]("/s"), map[string]Rate{"1000/s": 1000, "90/min": 1.5}, []string{"1000", "1/m", "1,000/s"}}.seed(f),
@@ -64,7 +66,8 @@ func FuzzQuantitiesAndAddresses(f *testing.F) {
 			parseShare, func(s Share) string { return fmt.Sprintf("%.6f%%", min(100*s, 99.999999)) }, map[string]Share{"0.5%": 0.005}, []string{"0.5", "100%"},
 		}.seed(f),
 		notation[Percentile]{
-			ParsePercentile, Percentile.String, map[string]Percentile{"95": 95, "p99.9": 99.9, "P50": 50, "99.9999999": 99.9999999, "mean": Mean},
+			ParsePercentile, Percentile.String,
+			map[string]Percentile{"95": 95, "p99.9": 99.9, "P50": 50, "99.9999999": 99.9999999, "mean": Mean},
 			[]string{"", "0", "0.95", "100", "NaN", "median"},
 		}.seed(f),
 		notation[Address]{ParseAddress, Address.String, map[string]Address{

@@ -36,7 +36,7 @@ const (
 )
 
 // excess is a limit that was passed.
-type excess struct{ summary, advice string } //nolint:errname // it is an error only on its way out of a function
+type excess struct{ summary, advice string }
 
 func (e *excess) Error() string { return e.advice }
 
@@ -81,13 +81,15 @@ type Budget struct {
 // Refusal is the first limit that was passed, or nil.
 func (b *Budget) Refusal() *hcl.Diagnostic { return b.refusal }
 
+func (b *Budget) spent() bool { return b.refusal != nil }
+
 // Refusef ends the run at a limit that the caller keeps.
 func (b *Budget) Refusef(at hcl.Range, summary, advice string, limit int64) {
 	b.refuse(at, newExcess(summary, advice, limit))
 }
 
 func (b *Budget) refuse(at hcl.Range, e *excess) {
-	if b.refusal == nil {
+	if !b.spent() {
 		b.refusal = e.at(at)
 	}
 }
@@ -107,11 +109,11 @@ func (b *Budget) CountBlocks(at hcl.Range, blockType string, more int) bool {
 		b.Refusef(at, "Too many "+blockType+" blocks", "A configuration may have at most %s blocks of one type, "+
 			"with for_each and dynamic expanded. Split it between directories.", maxBlocks)
 	}
-	return b.refusal == nil
+	return !b.spent()
 }
 
 // Expand pays for dynamic blocks before they are made, and reports whether the run goes on.
 func (b *Budget) Expand(at hcl.Range, blocks int) bool {
 	b.spend(at, blocks*stepsPerBlock)
-	return b.refusal == nil
+	return !b.spent()
 }

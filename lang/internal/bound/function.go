@@ -125,7 +125,7 @@ func foreseeFormat(args []cty.Value, byElement bool) *excess {
 		precision, _ := strconv.ParseFloat(verb[2], 64)
 		bytes += rows * (width + precision)
 		for _, value := range columns[next] {
-			if !strings.Contains("svq", verb[4]) {
+			if !strings.ContainsAny(verb[4], "svq") {
 				if e := checkOperand(value); e != nil {
 					return e
 				}

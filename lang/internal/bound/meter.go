@@ -17,7 +17,7 @@ type metered struct {
 }
 
 func (m *metered) Value(ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
-	if m.budget.refusal != nil {
+	if m.budget.spent() {
 		return cty.DynamicVal, nil
 	}
 	if _, isCall := m.Expression.(*hclsyntax.FunctionCallExpr); isCall {
@@ -43,14 +43,14 @@ func (b *Budget) pay(at hcl.Range, value cty.Value, diags hcl.Diagnostics) (cty.
 			}
 		}
 	}
-	if b.refusal == nil {
+	if !b.spent() {
 		weight := weigh(value)
 		if weight.excess != nil {
 			b.refuse(at, weight.excess)
 		}
 		b.spend(at, stepsPerExpression+weight.size+len(diags)*stepsPerMistake)
 	}
-	if b.refusal != nil {
+	if b.spent() {
 		return cty.DynamicVal, nil
 	}
 	return value, diags

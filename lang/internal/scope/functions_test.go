@@ -49,10 +49,9 @@ func FuzzLimitsChangeNoValue(f *testing.F) {
 			f.Add(text)
 		}
 		var budget bound.Budget
-		if file, diags := budget.ParseConfig([]byte("a = "+text), "a"); isRefused(&budget, diags) {
-			f.Errorf("%s: %v", text, diags)
-		} else if valueOf(file, diags, ours); isRefused(&budget, nil) {
-			f.Errorf("%s: %v", text, budget.Refusal())
+		file, diags := budget.ParseConfig([]byte("a = "+text), "a")
+		if _, diags = valueOf(file, diags, ours); isRefused(&budget, diags) {
+			f.Errorf("%s: %v, %v", text, diags, budget.Refusal())
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {

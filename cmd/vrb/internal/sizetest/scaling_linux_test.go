@@ -38,9 +38,10 @@ var workloads = []workload{
 	{name: "plan/fleet", size: 1000, setup: "observations import hour.csv", command: "plan", files: func(n int) []file {
 		return append(config(fleet(n)...), hourOf(n/10, "t§,w%d", 10))
 	}},
-	{name: "plan/one topology", size: 100, setup: "observations import hour.csv", command: "plan", files: func(n int) []file {
-		return append(config(once("node \"gw\" { cpu = 999 }\ntopology \"t\" {\n"+slo), part{"worker \"w§-0\" {}\n", n}, once("}")), hourOf(n, "t,w§-%d", 1))
+	{name: "plan/one topology", size: 1000, setup: "observations import hour.csv", command: "plan", files: func(n int) []file {
+		return append(config(once("node \"gw\" { cpu = 20000 }\ntopology \"t\" {\n"+slo), part{"worker \"w§-0\" {}\n", n}, once("}")), hourOf(n, "t,w§-%d", 1))
 	}},
+	{name: "plan/placement", size: 1000, command: "plan", files: shops},
 	{name: "observe/series", size: 1000, command: "observe -for 1s", files: func(int) []file { return measured(scrape) }, page: histograms},
 	{name: "observe/other lines", size: 50_000, command: "observe -for 1s", files: func(int) []file { return measured(scrape) }, page: func(n int) []part {
 		return append(histograms(1), part{"other{pod=\"§\"} 1\n", n})
