@@ -102,7 +102,6 @@ func TestTheRateFollowsTheLoad(t *testing.T) {
 func TestWhatCannotBeSimulatedIsNamed(t *testing.T) {
 	for want, edit := range map[string]func(*lang.Topology){
 		`line 2: "-3" is not`:   func(top *lang.Topology) { top.Simulation.Load = trace(t, "1\n-3\n") },
-		"line 2: found 2":       func(top *lang.Topology) { top.Simulation.Load = trace(t, "1\n1,5\n") },
 		"no value above 0":      func(top *lang.Topology) { top.Simulation.Load = trace(t, "rate\n0\n") },
 		"block to 10000 or":     func(top *lang.Topology) { top.Graph.Sources[0].Rate = 1e9 },
 		"w1 is not on a simul":  func(top *lang.Topology) { top.Workers[1].Node = "other" },

@@ -58,17 +58,13 @@ func newSearch(spec machine.Spec, quotas lang.Quotas) *search {
 		if worker.MaxCPU > 0 {
 			most = worker.MaxCPU
 		}
-		least := min(s.roundUp(max(demand, worker.MinCPU, 1)), most)
+		least := min(max(demand, worker.MinCPU, 1).RoundUp(s.step), most)
 		if worker.CPU > 0 {
 			least, most = worker.CPU, worker.CPU
 		}
 		s.least, s.most = append(s.least, least), append(s.most, most)
 	}
 	return s
-}
-
-func (s *search) roundUp(cpu lang.Millicores) lang.Millicores {
-	return (cpu + s.step - 1) / s.step * s.step
 }
 
 // raise widens every worker's headroom until the limits pass.
@@ -79,7 +75,7 @@ func (s *search) raise(ctx context.Context, limits Limits) (Limits, error) {
 			return nil, errors.New("no limits keep the SLO")
 		}
 		for i, limit := range limits {
-			limits[i] = min(limit+s.roundUp(1+(limit-s.least[i])/8), s.most[i])
+			limits[i] = min(limit+(1+(limit-s.least[i])/8).RoundUp(s.step), s.most[i])
 		}
 	}
 	return limits, ctx.Err()
