@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/vrebalance/vrb/engine"
@@ -318,4 +319,31 @@ func TestADestroyKilledAtAnyPointCanBeFinished(t *testing.T) {
 		equal(t, len(r.adoptions()), 0)
 		equal(t, slices.ContainsFunc(must(r.store.Applies(t.Context(), 0)), record.Apply.IsOpen), false)
 	}
+}
+
+func TestALimitThatIsSetWithNoReplyIsDone(t *testing.T) {
+	r := newRig(t)
+	r.faults.onSet = func(name string, limit *record.Limit) error {
+		r.meddle(name, *limit)
+		return errDown
+	}
+	equal(t, summary(r.apply(limits{"a": 500}).Entry)[0], "a 1000m>500m done")
+}
+
+func TestRaisesAbreastShareWhatAFailedCutHasLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		r.config.Nodes[0].Runtime = &lang.Runtime{Kind: lang.Kubernetes}
+		r.faults.onSet = func(name string, limit *record.Limit) error {
+			time.Sleep(time.Second) // as for a kubelet
+			return refuse("a")(name, limit)
+		}
+		_, err := r.try(r.plan(limits{"a": 400, "b": 1800, "c": 1800}))
+		mentions(t, err, "no room")
+		equal(t, r.container("b").Limit+r.container("c").Limit, 2800)
+
+		began := time.Now()
+		r.apply(limits{"b": 500, "c": 500})
+		equal(t, time.Since(began), time.Second)
+	})
 }

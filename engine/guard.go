@@ -42,7 +42,7 @@ func (w *watcher) relieve(ctx context.Context, alarms []alarm, now readings) err
 	s.found, s.hosts = found{workers: w.sampler.workers, readings: now}, w.guard.hosts
 	alarms = slices.DeleteFunc(alarms, func(a alarm) bool {
 		_, adopted := s.adopted[a.worker]
-		return !adopted || pauses.Covers(a.worker)
+		return !adopted || pauses.Covers(a.worker) || s.isMoving(a.worker)
 	})
 	raises := onlyRaises(s.guardRaises(w.config, alarms)) // which have been fitted to their nodes
 	entry, err := w.newRun(nil, s, raises).executeUrgently(ctx, record.ByGuard, raises)

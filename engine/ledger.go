@@ -108,7 +108,7 @@ func (e *Engine) forgetEnded(ctx context.Context, l ledger, id lang.WorkerID, re
 func (e *Engine) enrolRedeployed(ctx context.Context, s survey) error {
 	for _, id := range sortedIDs(s.adopted) {
 		at, surveyed := s.workers[id]
-		if reading := s.readings[id]; surveyed && reading.Err == nil && !retargeted(s.adopted[id], at, reading) {
+		if reading := s.readings[id]; surveyed && reading.Err == nil && !s.isMoving(id) && !retargeted(s.adopted[id], at, reading) {
 			if err := e.enrol(ctx, s.adopted, id, at, reading); err != nil {
 				return err
 			}

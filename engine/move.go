@@ -150,13 +150,16 @@ func (m *move) conclude(ctx context.Context, failure error) (record.Result, erro
 }
 
 // abandon gives a move up because the journal cannot be written. A worker that
-// is down is worse than a step that the journal lacks, so one whose new copy does
-// not run is resumed, as the next process would do too.
+// is down is worse than a step that the journal lacks, so the copy that the next
+// process would keep is started.
 func (m *move) abandon(ctx context.Context, cause error) (record.Result, error) {
-	result := m.result(cause)
-	if m.began(stepStop) && (!m.began(stepStart) || m.began(stepDiscard)) {
-		if err := m.act(ctx, stepResume); err != nil {
-			result.Error += "; it is still stopped: " + oneLine(err)
+	result, revive := m.result(cause), stepResume
+	if m.began(stepStart) && !m.began(stepDiscard) {
+		revive = stepStart
+	}
+	if m.began(stepStop) {
+		if err := m.act(ctx, revive); err != nil {
+			result.Error += "; it may still be stopped: " + oneLine(err)
 		}
 	}
 	result.Outcome = record.Interrupted

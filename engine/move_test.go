@@ -310,3 +310,22 @@ func TestThePlannerDrainsANodeAndFailsOver(t *testing.T) {
 	r.watch(1, engine.WatchOptions{})
 	r.expectSettled(map[string]string{"x": "z", "z": "x"}[lost])
 }
+
+func TestAFullDiskAfterAKillDoesNotLeaveAWorkerStopped(t *testing.T) {
+	r := newMoveRig(t)
+	r.onCall = func(call, _ string, _ bool) error {
+		if call == "start" {
+			panic("killed")
+		}
+		return nil
+	}
+	func() {
+		defer func() { equal(t, recover(), "killed") }()
+		must(r.move(places{"a": "z"}))
+	}()
+	r.onCall = nil
+	r.refuseWrites("steps")
+	_, err := r.engine().Recover(t.Context(), r.config)
+	mentions(t, err, "disk is full")
+	equal(t, r.running("a"), "z")
+}

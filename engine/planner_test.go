@@ -7,6 +7,7 @@ import (
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -48,5 +49,18 @@ func TestWatchFollowsADoubledLoadUpAndDown(t *testing.T) {
 	}}))
 	if low, high, again := limit[14], limit[29], limit[44]; low >= 1000 || high <= low || again >= high {
 		t.Errorf("the limit went %s, %s, %s", low, high, again)
+	}
+}
+
+func TestAPinThatTheKernelRulesOutHoldsOnlyItsWorker(t *testing.T) {
+	r := withRealPlanner(t, noWarmUp, func(c *lang.Config) { c.Topologies[0].Workers[0].CPU = 2000 })
+	r.faults.onRead = func(in *providers.InstanceReading) {
+		in.Resizing.Allowed = record.Allowed{Most: 1500, CappedBy: `cgroup "/etl"`}
+	}
+	passes := r.watch(6*6, engine.WatchOptions{})
+	mentions(t, passes[len(passes)-1].Problems, idA.String(), "2000m", "/etl")
+	r.expect(limits{"a": 1000})
+	if limit := r.container("c").Limit; !limit.Below(1000) {
+		t.Errorf("another topology's worker was left with %s", limit)
 	}
 }

@@ -11,12 +11,12 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// held lists the workers that watch must leave alone: the paused, those on nodes
-// with no runtime, and those for whose sake the planner would refuse to plan any.
+// held lists the workers that watch must leave alone: the paused, the moving, those
+// on nodes with no runtime, and those for whose sake the planner would plan none.
 func (s survey) held(config *lang.Config, pauses record.Pauses) lang.Addresses {
 	var held lang.Addresses
 	for _, id := range sortedIDs(s.workers) {
-		if pauses.Covers(id) {
+		if pauses.Covers(id) || s.isMoving(id) {
 			held = append(held, lang.Address(id))
 		}
 	}

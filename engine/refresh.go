@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 
 	"github.com/vrebalance/vrb/lang"
@@ -33,7 +34,7 @@ type survey struct {
 	search    search
 	adopted   ledger
 	looseEnds looseEnds
-	strays    []stray
+	openMoves []record.Change // that have begun
 	hosts     map[string]record.Host
 }
 
@@ -46,8 +47,16 @@ func (e *Engine) recorded(ctx context.Context) (s survey, err error) {
 		return s, err
 	}
 	open, err := e.store.OpenApplies(ctx)
-	s.strays = straysOf(s.looseEnds, open)
+	for _, apply := range open {
+		s.openMoves = append(s.openMoves, slices.DeleteFunc(apply.Changes, func(c record.Change) bool { return !isMidMove(c) })...)
+	}
 	return s, err
+}
+
+// isMoving reports whether a worker must be left alone until its move is finished
+// or undone. Which of its copies is the worker is not yet settled.
+func (s survey) isMoving(id lang.WorkerID) bool {
+	return slices.ContainsFunc(s.openMoves, func(c record.Change) bool { return c.Worker == id })
 }
 
 // survey reads the configuration's workers and the adopted ones. A worker that

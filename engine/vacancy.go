@@ -39,7 +39,7 @@ func (s survey) vacancies(config *lang.Config) map[string]vacancy {
 			take(node, limitOf(reading).Or(worker.MinCPU)*lang.Millicores(len(reading.Instances)), sumOf(instancesOf(reading), worker))
 		}
 	}
-	for _, stray := range s.strays {
+	for _, stray := range s.strays() {
 		if stray.node != s.workers[stray.worker].node {
 			take(stray.node, 0, stray.limit.Or(0))
 		}
@@ -62,9 +62,9 @@ type stray struct {
 	limit  record.Limit
 }
 
-// straysOf lists the copies that are yet to be got rid of, and both copies of each open move.
-func straysOf(ends looseEnds, open []record.Apply) (strays []stray) {
-	for _, end := range ends {
+// strays lists the copies that are yet to be got rid of, and both copies of each open move.
+func (s survey) strays() (strays []stray) {
+	for _, end := range s.looseEnds {
 		switch end.Kind {
 		case stepDiscard:
 			strays = append(strays, stray{end.Worker, end.Node, end.Limit})
@@ -73,12 +73,8 @@ func straysOf(ends looseEnds, open []record.Apply) (strays []stray) {
 		default:
 		}
 	}
-	for _, apply := range open {
-		for _, c := range apply.Changes {
-			if isMidMove(c) {
-				strays = append(strays, stray{c.Worker, c.From.Node, c.From.Limit}, stray{c.Worker, c.To.Node, c.To.Limit})
-			}
-		}
+	for _, c := range s.openMoves {
+		strays = append(strays, stray{c.Worker, c.From.Node, c.From.Limit}, stray{c.Worker, c.To.Node, c.To.Limit})
 	}
 	return strays
 }

@@ -64,7 +64,7 @@ func (w *watcher) look(ctx context.Context, options plan.Options, number int) er
 	if !act || len(tasks) == 0 {
 		return w.propose(ctx, tasks)
 	}
-	refused := slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return s.checkMovable(t) == nil })
+	refused := w.refused(s, tasks)
 	if err := w.propose(ctx, refused); err != nil {
 		return err
 	}
@@ -73,9 +73,20 @@ func (w *watcher) look(ctx context.Context, options plan.Options, number int) er
 		for _, t := range refused {
 			options.Held = append(options.Held, lang.Address(t.Worker))
 		}
-		tasks = w.planMoves(s, snapshot, options)
+		if tasks = w.planMoves(s, snapshot, options); len(w.refused(s, tasks)) > 0 {
+			return nil
+		}
 	}
 	return cmp.Or(w.carryOut(ctx, s, tasks, number, true), w.followMoves(ctx))
+}
+
+// refused lists the moves that watch leaves to a person. Only a failover may
+// overload a node unattended, since its worker would otherwise not run at all.
+func (w *watcher) refused(s survey, tasks []task) []task {
+	overloaded := s.newRoom(w.config, tasks).overloaded
+	return slices.DeleteFunc(slices.Clone(tasks), func(t task) bool {
+		return !t.moves() || s.checkMovable(t) == nil && (t.route.Failover || !overloaded[t.To.Node])
+	})
 }
 
 // planMoves gives a plan's moves, and the cuts that make room for them.
