@@ -1,0 +1,275 @@
+package faultsim
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// invariant is something that no fault may break.
+type invariant string
+
+const (
+	withinBounds   invariant = "no limit is set outside its bounds"
+	withinCapacity invariant = "no node is over capacity by vrb's doing"
+	noBlindCut     invariant = "nothing is cut on missing data"
+	onePlace       invariant = "each worker runs in one place once its move has ended"
+	journalled     invariant = "the journal explains every change"
+	converges      invariant = "the loop converges once the faults stop"
+	restores       invariant = "destroy restores the first limits"
+)
+
+var invariants = []invariant{withinBounds, withinCapacity, noBlindCut, onePlace, journalled, converges, restores}
+
+// An invariant that is checked only where nothing could break it proves nothing,
+// so these cases are counted too.
+const (
+	atABound        = "a limit is set at a bound"
+	nodeFilled      = "a raise or a move fills a node"
+	blindPass       = "a pass has missing data"
+	unjournalled    = "a step is taken with no journal, to spare a worker"
+	movedByPause    = "a worker moves by pause-and-resume"
+	movedInParallel = "a worker moves by parallel track"
+	failedOver      = "a worker fails over"
+	moveUndone      = "a move is undone"
+	looseEndTaken   = "a step is taken when its node returns"
+	guardRaised     = "the guard raises a limit"
+	replicaSet      = "a second replica's limit is set"
+)
+
+var cases = []string{
+	atABound, nodeFilled, blindPass, unjournalled, movedByPause, movedInParallel, failedOver, moveUndone, looseEndTaken, guardRaised, replicaSet,
+}
+
+// require checks an invariant. The first that breaks ends the trial.
+func (t *trial) require(i invariant, holds bool, format string, args ...any) {
+	if t.tally[string(i)]++; !holds {
+		t.check(fmt.Errorf("broken: %s: %s", i, fmt.Sprintf(format, args...)))
+	}
+}
+
+func (t *trial) count(name string, met bool) {
+	if met {
+		t.tally[name]++
+	}
+}
+
+// judge makes a call, and checks what it has done.
+func (p *process) judge(e effect, do func() error) error {
+	p.look()
+	before, ran := p.truth.find(e.node, e.container)
+	allotted := p.truth.allotted(e.node)
+	if err := do(); err != nil || e.kind == housekeeping {
+		return err
+	}
+	p.look()
+	after, runs := p.truth.find(e.node, e.container)
+	p.tracef("%s %s on %s: %s", e.kind, e.container, e.node, change(before, ran, after, runs))
+	worker, sets := p.workerOf(e.container), e.kind == record.SetLimit || e.kind == "create"
+	if sets {
+		p.truth.touched[e.container] = true
+	}
+	origin := p.checkJournalled(e, worker, ran && before.Limit.Below(after.Limit))
+	p.count(guardRaised, origin == record.ByGuard)
+	p.count(replicaSet, sets && e.container != worker.ID.Worker)
+	// These put back what a person asks for, whatever the configuration says.
+	ordered := origin == record.ByRollback || origin == record.ByDestroy
+	// A move may carry the lack of a limit along.
+	carried := e.kind == "create" && e.limit == record.NoLimit
+	if sets && !ordered && !carried {
+		p.checkBounds(worker, e.limit)
+	}
+	if ran && runs && after.Limit.Below(before.Limit) && !ordered {
+		p.checkCut(worker, before.Limit, after.Limit)
+	}
+	if added := p.truth.allotted(e.node) - allotted; added > 0 {
+		if ordered || p.mayOverload(e, worker, before.Limit, after.Limit) {
+			p.truth.ceilings[e.node] += added
+		} else {
+			p.checkCapacity(e)
+		}
+	}
+	p.checkOnePlace()
+	return nil
+}
+
+// mayOverload lists the cases in which a node's capacity gives way.
+func (p *process) mayOverload(e effect, w lang.Worker, from, to record.Limit) bool {
+	if e.kind == record.SetLimit { // to limit a worker that had no limit is to cut it, and its least is its due
+		return from == record.NoLimit || lang.Millicores(to) <= p.leastOf(w)
+	}
+	// A worker must run: after a move that failed or was cut off, and after a failover.
+	// And apply does what a plan has warned of.
+	return e.kind != "start" || !slices.Contains(p.leaving, e.container) ||
+		slices.ContainsFunc(p.warnings, func(warning string) bool { return strings.HasPrefix(warning, "node "+e.node+" has ") })
+}
+
+func change(before container, ran bool, after container, runs bool) string {
+	state := func(c container, runs bool) string {
+		if !runs {
+			return "stopped"
+		}
+		return c.Limit.String()
+	}
+	return state(before, ran) + " -> " + state(after, runs)
+}
+
+// leastOf is the least that a plan gives a worker.
+func (t *trial) leastOf(w lang.Worker) lang.Millicores {
+	step := t.config.Quotas.Step
+	return cmp.Or(w.CPU, (w.MinCPU+step-1)/step*step)
+}
+
+func boundsOf(w lang.Worker) (least, most record.Limit) {
+	return record.Limit(cmp.Or(w.CPU, w.MinCPU)), record.Limit(cmp.Or(w.CPU, w.MaxCPU, nodeSize))
+}
+
+func (t *trial) checkBounds(w lang.Worker, limit record.Limit) {
+	least, most := boundsOf(w)
+	t.require(withinBounds, least <= limit && limit <= most, "%s is given %s, outside %s to %s", w.ID, limit, least, most)
+	t.count(atABound, lang.Millicores(limit) <= t.leastOf(w) || limit > most-record.Limit(t.config.Quotas.Step))
+}
+
+// checkCapacity lets a node that was overfull when the turn began stay so, but get no fuller.
+func (p *process) checkCapacity(e effect) {
+	allotted, ceiling := p.truth.allotted(e.node), p.truth.ceilings[e.node]
+	for _, c := range p.truth.running[e.node] {
+		if id := p.workerOf(c.Name).ID; p.sight.hidden[id.Worker] {
+			allotted -= max(lang.Millicores(c.Limit-p.recordedLimit(id, e.node)), 0)
+		}
+	}
+	p.require(withinCapacity, allotted <= ceiling, "%s of %s takes node %s to %s, past %s", e.kind, e.container, e.node, allotted, ceiling)
+	p.count(nodeFilled, allotted > ceiling-p.config.Quotas.Step)
+}
+
+// recordedLimit is all that vrb can know of a worker that it cannot read.
+func (t *trial) recordedLimit(id lang.WorkerID, node string) record.Limit {
+	for _, adoption := range must(t.store.Adoptions(context.Background())) {
+		if adoption.Worker == id && adoption.Node == node {
+			return adoption.Limit
+		}
+	}
+	return 0
+}
+
+func (p *process) checkCut(w lang.Worker, from, to record.Limit) {
+	_, most := boundsOf(w)
+	// These cuts rest on the configuration alone: to the last step within a bound, or from no limit to the declared demand.
+	if from == record.NoLimit || to > most-record.Limit(p.config.Quotas.Step) {
+		return
+	}
+	missing := p.missing(w.ID.Topology)
+	p.require(noBlindCut, missing == "", "%s is cut from %s to %s, though %s", w.ID, from, to, missing)
+}
+
+// missing says what the process lacks to cut a worker of a topology, if anything.
+func (p *process) missing(name string) string {
+	topology, _ := p.config.Topology(name)
+	for _, w := range topology.Workers {
+		if shown, ever := p.sight.shown[w.ID.Worker]; !ever || shown < p.sight.since {
+			return w.ID.String() + " has not been read"
+		}
+	}
+	whole, asked := p.sight.whole[name]
+	oldest := 3 * (p.config.Quotas.Interval + 15*time.Second) // an interval can be longer than planned
+	if p.command != "watch" {
+		oldest = plan.DefaultHorizon
+	}
+	recent := func(at time.Time) bool { return min(p.wall().Sub(at), p.started.Sub(at)) <= oldest }
+	switch {
+	case asked && !whole:
+		return "its metrics are missing"
+	case p.sight.lost:
+		return "the last interval could not be recorded"
+	case !asked && !slices.ContainsFunc(p.truth.measured[name], recent):
+		return "its metrics are old"
+	default:
+		return ""
+	}
+}
+
+// checkJournalled finds the step that was written for a call, and gives who took it.
+func (p *process) checkJournalled(e effect, w lang.Worker, raises bool) record.Origin {
+	matches := func(s record.Step) bool {
+		return s.Kind == e.kind && s.Node == e.node && s.Instance.Name == e.container && (e.limit == record.NoLimit || s.Limit == e.limit)
+	}
+	for _, apply := range slices.Backward(must(p.store.OpenApplies(context.Background()))) {
+		for _, c := range apply.Changes {
+			if n := len(c.Steps); c.IsOpen() && n > 0 && c.Steps[n-1].IsOpen() && matches(c.Steps[n-1]) {
+				p.require(journalled, c.Worker == w.ID && c.ReasonCode != "" && c.Reason != "", "the change to %s has no reason", w.ID)
+				p.taken[apply.ID] = append(p.taken[apply.ID], c.Steps[n-1].ID)
+				return apply.Origin
+			}
+		}
+	}
+	late := slices.ContainsFunc(must(p.store.LooseEnds(context.Background())), func(end record.LooseEnd) bool { return matches(end.Step) })
+	spares := p.failedWrites > 0 && (raises || e.kind == "resume" || e.kind == "start")
+	p.require(journalled, late || spares, "no step was written for the %s of %s on %s", e.kind, e.container, e.node)
+	p.count(looseEndTaken, late)
+	p.count(unjournalled, !late)
+	return ""
+}
+
+// checkAtRest is for the moments between applies.
+func (t *trial) checkAtRest() {
+	t.look()
+	t.checkOnePlace()
+	for id, steps := range t.taken {
+		if apply := must(t.store.Apply(context.Background(), id)); !apply.IsOpen() {
+			t.audit(apply, steps)
+			delete(t.taken, id)
+		}
+	}
+}
+
+// audit compares the outcomes in a closed apply with the steps that took effect.
+func (t *trial) audit(apply record.Apply, taken []int64) {
+	for _, c := range apply.Changes {
+		tookEffect := func(kind record.StepKind) bool {
+			return slices.ContainsFunc(c.Steps, func(s record.Step) bool { return s.Kind == kind && slices.Contains(taken, s.ID) })
+		}
+		t.require(journalled, !c.IsOpen() && (c.Outcome != record.Skipped || len(c.Steps) == 0), "apply %d leaves %s %q", apply.ID, c.Worker, c.Outcome)
+		if c.Kind != record.Move {
+			continue
+		}
+		t.count(moveUndone, c.Outcome == record.Undone)
+		if c.Outcome == record.Done {
+			t.require(journalled, tookEffect("start"), "apply %d calls a move of %s done that started no copy", apply.ID, c.Worker)
+			t.count(failedOver, !tookEffect("stop"))
+			t.count(movedByPause, tookEffect("copy"))
+			t.count(movedInParallel, tookEffect("stop") && !tookEffect("copy"))
+		}
+	}
+}
+
+// checkOnePlace takes a move to have ended once the state has nothing left of it to do.
+func (t *trial) checkOnePlace() {
+	for _, name := range t.truth.names {
+		var nodes []string
+		for _, node := range t.config.Nodes {
+			if _, runs := t.truth.find(node.Name, name.Name); runs {
+				nodes = append(nodes, node.Name)
+			}
+		}
+		t.require(onePlace, len(nodes) == 1 || t.isMoving(t.workerOf(name.Name).ID), "%s runs on the nodes %v", name.Name, nodes)
+	}
+}
+
+func (t *trial) isMoving(id lang.WorkerID) bool {
+	open := func(c record.Change) bool { return c.Worker == id && c.Kind == record.Move && c.IsOpen() }
+	return slices.ContainsFunc(must(t.store.OpenApplies(context.Background())), func(a record.Apply) bool { return slices.ContainsFunc(a.Changes, open) }) ||
+		slices.ContainsFunc(must(t.store.LooseEnds(context.Background())), func(end record.LooseEnd) bool { return end.Worker == id })
+}
+
+func (t *trial) checkRestored() {
+	for _, c := range t.look() {
+		t.require(restores, slices.Contains(t.truth.own[c.Name], c.Limit), "%s is left with %s, and came with one of %v", c.Name, c.Limit, t.truth.own[c.Name])
+	}
+}

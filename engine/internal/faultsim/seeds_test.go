@@ -1,0 +1,103 @@
+package faultsim
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+var (
+	first   = flag.Uint64("first", 1, "the first seed to run")
+	seeds   = flag.Uint64("seeds", 200, "the last seed to run")
+	oneSeed = flag.Uint64("seed", 0, "run only this seed, and print each step")
+)
+
+// playSeed gives the trial once it has ended.
+func playSeed(test *testing.T, seed uint64, trace io.Writer) (t *trial) {
+	synctest.Test(test, func(test *testing.T) {
+		p := drawPlant(newDice(seed, "plant"))
+		t = newTrial(test, seed, p, drawStorm(newDice(seed, "storm"), p), "")
+		t.trace = trace
+		t.tracef("%s", p.source())
+		t.play(func() {})
+	})
+	return t
+}
+
+func TestSeeds(t *testing.T) {
+	if *oneSeed != 0 {
+		if err := playSeed(t, *oneSeed, t.Output()).failure; err != nil {
+			t.Fatal(err)
+		}
+		return
+	}
+	total, passes := playSeeds(t)
+	if t.Failed() {
+		return
+	}
+	report(t, total, "Faults fired", allFaults)
+	report(t, total, "Invariants checked", invariants)
+	report(t, total, "Hard cases met", cases)
+	slices.Sort(passes)
+	t.Logf("Passes to converge: median %d, 99th percentile %d, most %d", passes[len(passes)/2], passes[len(passes)*99/100], slices.Max(passes))
+}
+
+// playSeeds sums the tallies, and lists the passes that each trial took to converge.
+func playSeeds(t *testing.T) (total map[string]int, passes []int) {
+	const mostFailures = 20
+	defer debug.SetGCPercent(debug.SetGCPercent(1000)) // the heap is tiny, and all garbage
+	total = map[string]int{}
+	var mu sync.Mutex
+	var last, failures atomic.Uint64
+	var players sync.WaitGroup
+	for range runtime.GOMAXPROCS(0) {
+		players.Go(func() {
+			for seed := *first - 1 + last.Add(1); seed <= *seeds && failures.Load() < mostFailures; seed = *first - 1 + last.Add(1) {
+				trial := playSeed(t, seed, nil)
+				if trial.failure != nil {
+					failures.Add(1)
+					t.Errorf("-seed %d %v", seed, trial.failure)
+				}
+				mu.Lock()
+				for name, n := range trial.tally {
+					total[name] += n
+				}
+				passes = append(passes, trial.calm.passes)
+				mu.Unlock()
+			}
+		})
+	}
+	players.Wait()
+	return total, passes
+}
+
+// report prints how often each of some things happened, and fails if one never did.
+func report[T ~string](t *testing.T, tally map[string]int, title string, names []T) {
+	for _, name := range names {
+		if title += fmt.Sprintf("\n%10d  %s", tally[string(name)], name); tally[string(name)] == 0 {
+			t.Errorf("never seen: %s", name)
+		}
+	}
+	t.Log(title)
+}
+
+func TestASeedRepeatsItself(t *testing.T) {
+	for seed := uint64(1); seed <= min(*seeds/20, 100); seed++ {
+		var once, again strings.Builder
+		playSeed(t, seed, &once)
+		playSeed(t, seed, &again)
+		if diff := cmp.Diff(once.String(), again.String()); diff != "" {
+			t.Fatalf("seed %d ran two ways:\n%s", seed, diff)
+		}
+	}
+}
