@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,6 +21,15 @@ func TestLinksResolve(t *testing.T) {
 			if err := p.follow(t, link.text); err != nil {
 				t.Errorf("%s: %s: %v", link.place, link.text, err)
 			}
+		}
+	}
+}
+
+func TestTheREADMEListsEveryPage(t *testing.T) {
+	links := readPage(t, "README.md").links()
+	for _, p := range allPages(t) {
+		if path.Dir(p.name) == "docs" && !slices.ContainsFunc(links, func(link snippet) bool { return link.text == p.name }) {
+			t.Errorf("README.md does not link to %s", p.name)
 		}
 	}
 }
