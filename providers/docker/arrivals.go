@@ -22,8 +22,12 @@ import (
 // moveLabel holds the ID of the move that made a container or a volume.
 const moveLabel = "vrb.move"
 
-// probation is how long a container with no health check must last to count as started.
-const probation = time.Second
+const (
+	// probation is how long a container with no health check must last to count as started.
+	probation = time.Second
+	// settling outlasts an engine's usual time to make or remove a container.
+	settling = 2 * time.Second
+)
 
 func madeBy(move providers.Move) filters.Args {
 	return filters.NewArgs(filters.Arg("label", moveLabel+"="+move.ID))
@@ -50,7 +54,7 @@ func (r *Runtime) Create(ctx context.Context, move providers.Move, from provider
 	if err != nil {
 		return err
 	}
-	if err := r.Discard(ctx, move); err != nil { // what an earlier try has left
+	if err := r.discard(ctx, move); err != nil { // what an earlier try has left
 		return err
 	}
 	if err := r.makeWelcome(ctx, move, b.design); err != nil {
@@ -75,24 +79,6 @@ func (r *Runtime) Create(ctx context.Context, move providers.Move, from provider
 		return err
 	}
 	return r.createContainer(ctx, move.Target.Name, config, host, b.Networks)
-}
-
-// freeName removes a container that an earlier move made and never started. The
-// engine may finish making one after its caller has died and the move is undone.
-func (r *Runtime) freeName(ctx context.Context, move providers.Move) error {
-	name := move.Target.Name
-	id, err := r.named(ctx, name)
-	if err != nil || id == "" {
-		return err
-	}
-	found, err := r.describe(ctx, id, name)
-	if err != nil {
-		return err
-	}
-	if found.Config.Labels[moveLabel] == "" || found.State.Status != container.StateCreated {
-		return fmt.Errorf("a container called %q is already there: remove it or rename it", name)
-	}
-	return r.removeWithVolumes(ctx, found, name, move)
 }
 
 // makeWelcome finds what would otherwise fail only once the worker had stopped.
@@ -220,8 +206,18 @@ func (r *Runtime) Commit(ctx context.Context, move providers.Move) error {
 	return r.Start(ctx, move)
 }
 
-// Discard implements [providers.Arrivals].
+// Discard implements [providers.Arrivals]. An engine goes on with a request whose
+// caller has died, so a container that is not there yet is given time to appear.
 func (r *Runtime) Discard(ctx context.Context, move providers.Move) error {
+	if _, err := r.arrival(ctx, move); errors.Is(err, providers.ErrNotFound) {
+		time.Sleep(settling)
+	} else if err != nil {
+		return err
+	}
+	return r.discard(ctx, move)
+}
+
+func (r *Runtime) discard(ctx context.Context, move providers.Move) error {
 	id, err := r.arrival(ctx, move)
 	if err == nil {
 		err = r.remove(ctx, id, move.Target.Name)

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/docker/docker/api/types/container"
-	"github.com/docker/docker/api/types/mount"
 
 	"github.com/vrebalance/vrb/providers"
 )
@@ -17,6 +17,8 @@ const (
 	retiredSuffix = ".vrb-retired"
 	standbySuffix = ".vrb-standby"
 )
+
+const removalPoll = 100 * time.Millisecond
 
 // Stop implements [providers.Departures]. It waits for the container's own stop timeout.
 func (r *Runtime) Stop(ctx context.Context, move providers.Move) error {
@@ -59,48 +61,6 @@ func (r *Runtime) Retire(ctx context.Context, move providers.Move) error {
 	return r.check(fmt.Sprintf("rename container %q", move.Old.Name), r.api.ContainerRename(ctx, move.Old.ID, name))
 }
 
-// Sweep implements [providers.Mover].
-func (r *Runtime) Sweep(ctx context.Context, move providers.Move) error {
-	if err := r.removeNamed(ctx, move.Target.Name+standbySuffix); err != nil {
-		return err
-	}
-	return r.removeRetired(ctx, move)
-}
-
-func (r *Runtime) removeRetired(ctx context.Context, move providers.Move) error {
-	name := move.Target.Name + retiredSuffix
-	id, err := r.named(ctx, name)
-	if err != nil || id == "" {
-		return err
-	}
-	retired, err := r.describe(ctx, id, name)
-	if err != nil {
-		return err
-	}
-	if retired.State.Running {
-		return fmt.Errorf("container %q, which an earlier move left, is running: stop it or rename it", name)
-	}
-	return r.removeWithVolumes(ctx, retired, name, move)
-}
-
-// removeWithVolumes keeps the volumes that are shared, or that another container has.
-func (r *Runtime) removeWithVolumes(ctx context.Context, c container.InspectResponse, name string, move providers.Move) error {
-	if err := r.remove(ctx, c.ID, name); err != nil {
-		return err
-	}
-	for _, m := range ownVolumes(c.Mounts, move) {
-		if err := r.api.VolumeRemove(ctx, m.Name, false); err != nil && !isNotFound(err) && !isConflict(err) {
-			return r.failed(fmt.Sprintf("remove volume %q", m.Name), err)
-		}
-	}
-	return nil
-}
-
-// ownVolumes are those whose data moves with the container.
-func ownVolumes(mounts []container.MountPoint, move providers.Move) []container.MountPoint {
-	return slices.DeleteFunc(slices.Clone(mounts), func(m container.MountPoint) bool { return m.Type != mount.TypeVolume || isShared(m, move) })
-}
-
 func (r *Runtime) setPolicy(ctx context.Context, id, name string, policy container.RestartPolicy) error {
 	if _, err := r.greet(ctx); err != nil {
 		return err
@@ -133,11 +93,16 @@ func (r *Runtime) removeNamed(ctx context.Context, name string) error {
 	return r.remove(ctx, id, name)
 }
 
-// remove takes the container's anonymous volumes with it.
+// remove takes the container's anonymous volumes with it. It waits out a removal
+// that is already under way, as for a caller that has died.
 func (r *Runtime) remove(ctx context.Context, id, name string) error {
-	err := r.api.ContainerRemove(ctx, id, container.RemoveOptions{RemoveVolumes: true, Force: true})
-	if isNotFound(err) {
-		return nil
+	for deadline := time.Now().Add(writeTimeout); ; time.Sleep(removalPoll) {
+		err := r.api.ContainerRemove(ctx, id, container.RemoveOptions{RemoveVolumes: true, Force: true})
+		if isNotFound(err) {
+			return nil
+		}
+		if !isConflict(err) || time.Now().After(deadline) {
+			return r.check(fmt.Sprintf("remove container %q", name), err)
+		}
 	}
-	return r.check(fmt.Sprintf("remove container %q", name), err)
 }

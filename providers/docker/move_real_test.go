@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/docker/docker/api/types/container"
+
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state/record"
@@ -130,6 +132,27 @@ func TestOnlyACopyThatAMoveNeverStartedGivesUpItsName(t *testing.T) {
 	docker(t, "rm", "-f", next.Target.Name)
 	docker(t, "create", "--name", next.Target.Name, b.prefix, "/burn")
 	wantRefusal("no move made")
+}
+
+func TestAVolumeWhoseRemovalWasCutOffIsRemovedLater(t *testing.T) {
+	b := newBed(t)
+	move := moveOf(t, b.run(t, "a"))
+	for _, madeAnew := range []bool{false, true} {
+		retired := docker(t, "create", "--volume="+b.prefix+":/data", b.prefix, "/burn")
+		must(t, b.tag(t.Context(), move, []container.MountPoint{{Name: b.prefix}}))
+		docker(t, "rm", retired)
+		want := ""
+		if madeAnew {
+			docker(t, "volume", "rm", b.prefix)
+			time.Sleep(time.Second) // the engine gives its time to the second
+			want = docker(t, "volume", "create", b.prefix)
+			defer docker(t, "volume", "rm", want)
+		}
+		must(t, b.Sweep(t.Context(), move))
+		if left := docker(t, "volume", "ls", "-q", "--filter", "name="+b.prefix); left != want {
+			t.Errorf("the volumes are %q, want %q", left, want)
+		}
+	}
 }
 
 func TestANewCopyJoinsTheSameNetworks(t *testing.T) {
