@@ -57,7 +57,7 @@ func readPicks(picks []*pick, units map[Measure]string) (result CSV, err error) 
 		bySeries[from][p.offer.index] = append(bySeries[from][p.offer.index], p)
 	}
 	if len(panels) == 0 {
-		return CSV{}, errors.New("no series was chosen. " + seriesAdvice)
+		return CSV{}, errors.New("no series was chosen, so there are no times; give -latency, -rate or -usage too")
 	}
 	left := mostValues
 	for _, from := range panels {

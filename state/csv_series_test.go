@@ -114,8 +114,8 @@ func TestHowSamplesAreCombined(t *testing.T) {
 
 func TestALongStepKeepsItsTimes(t *testing.T) {
 	got := must(readPanels([]string{"rate a"}, "a.csv\nTime,a\n"+at(7)+",1\n"+at(307)+",2\n"+at(906)+",3\n")).Observations
-	for i, seconds := range []time.Duration{7, 307, 907} {
-		equal(t, got[i].End, epoch.Add(seconds*time.Second))
+	for i, end := range []time.Duration{7 * time.Second, 307 * time.Second, 907 * time.Second} {
+		equal(t, got[i].End, epoch.Add(end))
 		equal(t, got[i].Window, 5*time.Minute)
 	}
 }

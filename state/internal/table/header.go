@@ -28,7 +28,7 @@ type line struct {
 // split makes the best of a line, since a title need not be good CSV.
 func (l line) split(delimiter rune) []string {
 	row, _ := newRecords(l.text, 0, delimiter).next()
-	return row.Cells
+	return row.Cells[:min(len(row.Cells), maxColumns)]
 }
 
 // head gives the lines, but for empty ones, among which a table's header and

@@ -196,7 +196,7 @@ func TestADialectSettlesTimes(t *testing.T) {
 func TestEscapedTextIsNoFormulaAndReadsBack(t *testing.T) {
 	for text, want := range map[string]string{
 		"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@a": "'@a", "|a": "'|a", "%a": "'%a", "＝1": "'＝1", "＋1": "'＋1", "－1": "'－1", "＠a": "'＠a",
-		"\t=1": "'\t'=1", "\r=1": "'\r'=1", "\n=1": "'\n'=1", " =1": "' =1", "\u00a0=1": "'\u00a0=1", "'a": "''a",
+		"\t=1": "'\t'=1", "\r=1": "'\r'=1", "\n=1": "'\n'=1", "\u3000=1": "'\u3000=1", "\u00a0=1": "'\u00a0=1", "'a": "''a",
 		"a;=1": "a;'=1", `a;"=1`: `a;'"=1`, "a;'=1": "a;''=1", "a;'b": "a;'b", "a-b": "a-b", "": "",
 	} {
 		if got := Escape(text); got != want || Unescape(got) != text {

@@ -119,16 +119,18 @@ func (t *Trace) readRows(frame *table.Frame, series int) (rows []row, err error)
 	}
 	numbers := frame.Numbers()
 	numbers.Guessed = guessed
-	offset := func(table.Row) (float64, error) { return float64(len(rows)), nil }
+	var offset func(table.Row) (float64, error)
 	if frame.Timed() {
 		offset = frame.Offsets(guessed)
 	}
 	rows = make([]row, 0, frame.Len)
 	for cell := range frame.Cells(func(s int) bool { return s == series }) {
 		line = cell.Row.Line
-		next := row{line: line}
-		if next.At, err = offset(cell.Row); err != nil {
-			return nil, fmt.Errorf("line %d: %w", line, err)
+		next := row{Point: Point{At: float64(len(rows))}, line: line}
+		if offset != nil {
+			if next.At, err = offset(cell.Row); err != nil {
+				return nil, fmt.Errorf("line %d: %w", line, err)
+			}
 		}
 		if next.Value, err = readValue(numbers, cell.Text); err != nil {
 			return nil, frame.ValueError(cell, err)

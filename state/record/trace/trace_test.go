@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
@@ -183,7 +184,7 @@ func FuzzRead(f *testing.F) {
 		if err != nil || !slices.EqualFunc(got.Points, again.Points, func(a, b Point) bool { return a.Value == b.Value }) {
 			t.Fatalf("%q gave %v, %v", plain, again, err)
 		}
-		if !strings.ContainsAny(text, "\r\x00\xfe\xff") {
+		if utf8.ValidString(text) && !strings.ContainsAny(text, "\r\x00") {
 			if windows, err := readText(strings.ReplaceAll(text, "\n", "\r\n"), options); err != nil || !cmp.Equal(windows, got) {
 				t.Fatalf("with CRLF it gave %v, %v, and not %v", windows, err, got)
 			}
