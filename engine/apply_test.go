@@ -336,14 +336,14 @@ func TestRaisesAbreastShareWhatAFailedCutHasLeft(t *testing.T) {
 		r.config.Nodes[0].Runtime = &lang.Runtime{Kind: lang.Kubernetes}
 		r.faults.onSet = func(name string, limit *record.Limit) error {
 			time.Sleep(time.Second) // as for a kubelet
-			return refuse("a")(name, limit)
+			return refuse("b")(name, limit)
 		}
-		_, err := r.try(r.plan(limits{"a": 400, "b": 1800, "c": 1800}))
+		_, err := r.try(r.plan(limits{"a": 1800, "b": 400, "c": 1800}))
 		mentions(t, err, "no room")
-		equal(t, r.container("b").Limit+r.container("c").Limit, 2800)
+		equal(t, r.container("a").Limit+r.container("c").Limit, 2800)
 
 		began := time.Now()
-		r.apply(limits{"b": 500, "c": 500})
+		r.apply(limits{"a": 500, "c": 500})
 		equal(t, time.Since(began), time.Second)
 	})
 }

@@ -128,11 +128,8 @@ func (r *run) carryOut(ctx context.Context, t task) (change record.Change, err e
 }
 
 func (r *run) setLimits(ctx context.Context, t task) (record.Result, error) {
-	if t.blocked != nil {
-		return r.skipped(t.blocked), nil
-	}
-	if err := r.room.reserve(t); err != nil {
-		return r.skipped(err), nil
+	if obstacle := r.admit(t); obstacle != nil {
+		return r.skipped(obstacle), nil
 	}
 	note, err := r.change(ctx, t)
 	result := r.result(err)
@@ -145,6 +142,14 @@ func (r *run) setLimits(ctx context.Context, t task) (record.Result, error) {
 	}
 	result.Error = cmp.Or(result.Error, note)
 	return result, nil
+}
+
+// admit takes the room for a resize, or says why it is not to be tried.
+func (r *run) admit(t task) error {
+	if t.blocked != nil {
+		return t.blocked
+	}
+	return r.room.reserve(t)
 }
 
 func (r *run) skipped(obstacle error) record.Result {

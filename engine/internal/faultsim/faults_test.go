@@ -2,7 +2,6 @@ package faultsim
 
 import (
 	"context"
-	"math"
 	"slices"
 	"time"
 
@@ -232,27 +231,4 @@ func (t *trial) edit(name string, limit record.Limit) {
 			t.noteEdit(c, limit)
 		}
 	}
-}
-
-// distort gives what a meter shows of the true traffic, having last shown another.
-func distort(f fault, variant int, traffic, last record.Traffic) record.Traffic {
-	switch f {
-	case metricsVanish:
-		return []record.Traffic{{}, {Rate: traffic.Rate}, {Latency: traffic.Latency}}[variant%3]
-	case metricsAbsurd:
-		if absurd := []float64{math.NaN(), math.Inf(1), -1}[variant%3]; variant%2 == 0 {
-			traffic.Latency = record.Some(record.Milliseconds(absurd))
-		} else {
-			traffic.Rate = record.Some(lang.Rate(absurd))
-		}
-	case metricsFreeze: // a gauge repeats itself, and a counter counts nothing
-		return []record.Traffic{last, {Rate: record.Some[lang.Rate](0)}}[variant%2]
-	default:
-		if factor := []float64{0.001, 0.2, 5, 1000, 1e12}[variant%5]; variant%2 == 0 {
-			traffic.Latency.Value *= record.Milliseconds(factor)
-		} else {
-			traffic.Rate.Value *= lang.Rate(factor)
-		}
-	}
-	return traffic
 }

@@ -4,17 +4,12 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"sync"
 	"time"
-
-	"modernc.org/sqlite"
 
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
-	"github.com/vrebalance/vrb/state"
-	"github.com/vrebalance/vrb/state/record"
 )
 
 var (
@@ -96,89 +91,4 @@ func (p *process) woke() {
 	if p.sight.woke = p.age(); !p.altered {
 		p.beginTurn()
 	}
-}
-
-// mayCommit decides whether SQLite commits a transaction, or rolls it back.
-func (t *trial) mayCommit() bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	p := t.process
-	if p == nil || p.isDead() {
-		return p == nil
-	}
-	f, risk := diskFull, t.storm.writeRisk
-	if p.moving { // moves are rare
-		risk = 0.04
-	}
-	if _, full := t.suffers(diskFull, ""); !full {
-		f = p.fate(risk, writeFaults...)
-	}
-	if f == killedBeforeWrite || f == killedAfterWrite {
-		p.kill()
-	}
-	commits := f == "" || f == killedAfterWrite
-	if !commits {
-		p.failedWrites++
-	}
-	return commits
-}
-
-// opening passes a trial to the driver's hook, which is global.
-var opening struct {
-	sync.Mutex
-	trial *trial
-}
-
-func init() {
-	sqlite.RegisterConnectionHook(func(conn sqlite.ExecQuerierContext, _ string) error {
-		t := opening.trial
-		conn.(sqlite.HookRegisterer).RegisterCommitHook(func() (rollBack int32) {
-			if t.mayCommit() {
-				return 0
-			}
-			return 1
-		})
-		return nil
-	})
-}
-
-// openStore keeps the state in memory if there is no path.
-func (t *trial) openStore(path string) (*state.Store, error) {
-	opening.Lock()
-	defer opening.Unlock()
-	if opening.trial = t; path == "" {
-		return state.OpenMemory(context.Background())
-	}
-	return state.Open(context.Background(), path)
-}
-
-// meter stands between vrb and a simulated topology's metrics.
-type meter struct {
-	*process
-	topology string
-	real     providers.Meter
-	last     record.Traffic
-}
-
-func (m *meter) Measure(ctx context.Context) (traffic record.Traffic, err error) {
-	var hang time.Duration
-	m.locked(func() {
-		m.catchUp()
-		traffic, err = m.real.Measure(ctx)
-		for _, f := range metricFaults {
-			if s, on := m.suffers(f, m.topology); on && f == metricsHang {
-				traffic, err, hang = record.Traffic{}, errInjected, s.until-m.age()
-				break
-			} else if on {
-				traffic = distort(f, s.variant, traffic, m.last)
-				break
-			}
-		}
-		m.last = traffic
-		m.noteMeasure(m.topology, traffic)
-	})
-	if hang > 0 {
-		err = errors.Join(err, m.wait(ctx, hang, m.topology))
-	}
-	return traffic, err
 }

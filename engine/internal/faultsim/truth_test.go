@@ -124,7 +124,7 @@ func (p *process) noteMeasure(topology string, traffic record.Traffic) {
 		(traffic.Rate.Value == 0 || possible(float64(traffic.Latency.Value), traffic.Latency.Known))
 	if p.sight.whole[topology] = whole; whole {
 		const kept = 100
-		times := append(p.truth.measured[topology], p.wall())
-		p.truth.measured[topology] = times[max(len(times)-kept, 0):]
+		times := p.truth.measured[topology]
+		p.truth.measured[topology] = append(times[max(len(times)-kept, 0):], p.wall())
 	}
 }

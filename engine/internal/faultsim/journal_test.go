@@ -1,0 +1,63 @@
+package faultsim
+
+import (
+	"context"
+	"slices"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// checkJournalled finds the step that was written for a call, and gives who took it.
+func (p *process) checkJournalled(e effect, w lang.Worker, raises bool) record.Origin {
+	matches := func(s record.Step) bool {
+		return s.Kind == e.kind && s.Node == e.node && s.Instance.Name == e.container && (e.limit == record.NoLimit || s.Limit == e.limit)
+	}
+	for _, apply := range slices.Backward(must(p.store.OpenApplies(context.Background()))) {
+		for _, c := range apply.Changes {
+			if n := len(c.Steps); c.IsOpen() && n > 0 && c.Steps[n-1].IsOpen() && matches(c.Steps[n-1]) {
+				p.require(journalled, c.Worker == w.ID && c.ReasonCode != "" && c.Reason != "", "the change to %s has no reason", w.ID)
+				p.taken[apply.ID] = append(p.taken[apply.ID], c.Steps[n-1].ID)
+				return apply.Origin
+			}
+		}
+	}
+	late := slices.ContainsFunc(must(p.store.LooseEnds(context.Background())), func(end record.LooseEnd) bool { return matches(end.Step) })
+	spares := p.failedWrites > 0 && (raises || e.kind == "resume" || e.kind == "start")
+	p.require(journalled, late || spares, "no step was written for the %s of %s on %s", e.kind, e.container, e.node)
+	p.count(looseEndTaken, late)
+	p.count(unjournalled, !late)
+	return ""
+}
+
+// checkAtRest is for the moments between applies.
+func (t *trial) checkAtRest() {
+	t.look()
+	t.checkOnePlace()
+	for id, steps := range t.taken {
+		if apply := must(t.store.Apply(context.Background(), id)); !apply.IsOpen() {
+			t.audit(apply, steps)
+			delete(t.taken, id)
+		}
+	}
+}
+
+// audit compares the outcomes in a closed apply with the steps that took effect.
+func (t *trial) audit(apply record.Apply, taken []int64) {
+	for _, c := range apply.Changes {
+		tookEffect := func(kind record.StepKind) bool {
+			return slices.ContainsFunc(c.Steps, func(s record.Step) bool { return s.Kind == kind && slices.Contains(taken, s.ID) })
+		}
+		t.require(journalled, !c.IsOpen() && (c.Outcome != record.Skipped || len(c.Steps) == 0), "apply %d leaves %s %q", apply.ID, c.Worker, c.Outcome)
+		if c.Kind != record.Move {
+			continue
+		}
+		t.count(moveUndone, c.Outcome == record.Undone)
+		if c.Outcome == record.Done {
+			t.require(journalled, tookEffect("start"), "apply %d calls a move of %s done that started no copy", apply.ID, c.Worker)
+			t.count(failedOver, !tookEffect("stop"))
+			t.count(movedByPause, tookEffect("copy"))
+			t.count(movedInParallel, tookEffect("stop") && !tookEffect("copy"))
+		}
+	}
+}
