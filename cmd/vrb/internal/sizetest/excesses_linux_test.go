@@ -241,6 +241,7 @@ func planExcesses() map[string]excess {
 	crowded := fmt.Sprintf(`{"vrb_saved_plan":1,"id":"a","created":"2026-01-01T00:00:00Z","configuration_digest":"a","plan_checksum":"sha256:%x","plan":%s}`,
 		sha256.Sum256([]byte(body)), body)
 	return map[string]excess{
+		"plan pipe":    {says: "nothing has opened it", files: []file{pipe("p")}, command: "vrb show p"},
 		"plan size":    {says: tooLarge, files: []file{holding("p", once(`{"vrb_saved_plan":1`))}, command: "truncate -s 10G p && vrb show p"},
 		"plan workers": {says: tooLarge, files: []file{holding("p", once(crowded))}, command: "vrb show p"},
 	}
