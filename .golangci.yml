@@ -52,6 +52,7 @@ linters:
           allow: [github.com/vrebalance/vrb/lang, github.com/vrebalance/vrb/state/record, github.com/vrebalance/vrb/plan]
           deny:
             - { pkg: github.com/vrebalance/vrb, desc: plan imports only lang and state/record }
+            - { pkg: github.com/vrebalance/vrb/state/record/trace, desc: plan is pure }
             - { pkg: os, desc: plan is pure }
             - { pkg: net, desc: plan is pure }
         providers:

@@ -2,6 +2,7 @@ package promises
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -47,14 +48,19 @@ func TestExitCodes(t *testing.T) {
 func TestJSONFields(t *testing.T) {
 	workIn(t, firstRelease)
 	var facts []string
-	for _, line := range []string{
-		"version", "validate", "observe -for 10m", "plan", "graph", "export compose -out exported", "apply -auto-approve",
-		"watch -for 5m", "status", "history", "report -out report.html", "simulate -for 10m", "state list", "state show",
-		"state backup copy.db", "observations import observations.csv", "pause -for 1h -raise", "resume", "rollback -auto-approve",
-		"state rm topology.plant.worker.detect", "destroy -auto-approve",
-	} {
-		facts = append(facts, fields(t, line, vrb(t, line+" -json"))...)
+	run := func(lines ...string) {
+		for _, line := range lines {
+			facts = append(facts, fields(t, line, vrb(t, line+" -json"))...)
+		}
 	}
+	run("version", "validate", "observe -for 10m", "plan", "graph", "export compose -out exported", "apply -auto-approve",
+		"watch -for 5m", "status", "history", "report -out report.html", "simulate -for 10m", "state list", "state show",
+		"state backup copy.db", "observations import observations.csv")
+
+	// With a floor, there is surely something to raise.
+	write(t, "main.vrb.hcl", strings.Replace(string(must(os.ReadFile("main.vrb.hcl"))), `worker "detect" {`, `worker "detect" {`+"\nmin_cpu = 1", 1))
+	run("pause -for 1h -raise", "resume", "rollback -auto-approve", "state rm topology.plant.worker.detect", "destroy -auto-approve")
+
 	write(t, "mistake.vrb.hcl", "quotas { guard = 7 }\n")
 	_, diagnostics, _ := try(t, "validate -json")
 	keep(t, "json.txt", append(facts, fields(t, "validate", diagnostics)...))
