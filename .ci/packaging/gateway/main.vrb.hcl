@@ -8,7 +8,10 @@ node "engine" {
 }
 
 # Within the test, watch makes only the pass that it starts with.
-quotas { interval = "1h" }
+quotas {
+  interval = "1h"
+  guard    = false
+}
 
 topology "etl" {
   slo { latency = "200ms" }
