@@ -73,6 +73,16 @@ func TestHoldsATopologyThatCannotBeRead(t *testing.T) {
 	s.next().gives(0, 1000, 1000).because(0, plan.Unreachable, "no such container").warns("no such container")
 }
 
+func TestHoldsOnANodeWhoseSizeCannotBeRead(t *testing.T) {
+	s := newScene(t, oneWorker, "")
+	s.observe(10, traffic(1000, 20), sample(1000, 200, 0))
+	s.connect(1000)
+	s.config.Nodes[0].CPU = 0
+	s.snapshot.Hosts = map[string]record.Host{"n": {Problem: "no answer in time"}}
+	s.next().gives(0, 1000, 1000).because(0, plan.Unreachable, "no answer in time")
+	s.daily().gives(0, 1000, 1000)
+}
+
 func TestSizesAnUnobservedWorkerFromItsOperators(t *testing.T) {
 	s := newScene(t, `
 node "n" { cpu = "4" }

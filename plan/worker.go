@@ -134,6 +134,10 @@ func (in *inputs) livePresent(config lang.Worker, home string) present {
 		p.current = record.Maybe[record.Limit]{Value: adoption.Limit, Known: p.adopted}
 		return p
 	}
+	if node, host := in.nodes[home], in.snapshot.Hosts[home]; node.CPU == 0 && host.CPU == 0 && !node.Pool {
+		// A node whose size cannot be read would pass for a full one, and its workers be cut.
+		p.problem = cmp.Or(host.Problem, "its node does not say how much CPU it has")
+	}
 	p.current, p.pod = record.Some(live.Limit()), podOf(live, adoption)
 	for _, instance := range live.Instances {
 		p.uneven = p.uneven || instance.Limit != p.current.Value
