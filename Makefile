@@ -36,7 +36,7 @@ test-real: ## Test against the Docker engine at DOCKER_HOST or, as root, a throw
 	@$(call in-each-module,go mod download)
 	.ci/test-real $(TESTFLAGS)
 
-test-faults: ## As root, kill vrb 200 times at its work, and fill its disk
+test-faults: ## As root, kill vrb 250 times at its work, and fill its disk
 	@$(call in-each-module,go mod download)
 	.ci/test-faults
 
