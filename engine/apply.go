@@ -63,6 +63,9 @@ func (e *Engine) Apply(ctx context.Context, config *lang.Config, proposal Propos
 		if err := e.enrolRedeployed(ctx, s); err != nil {
 			return Entry{}, err
 		}
+		if err := e.spareReplicas(ctx, config, tasks); err != nil {
+			return Entry{}, err
+		}
 		r := e.newRun(config, s, tasks)
 		r.onChange = options.OnChange
 		return r.execute(ctx, header, tasks)

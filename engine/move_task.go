@@ -104,6 +104,11 @@ func (s survey) obstacleTo(t task) error {
 	if problem := s.hosts[t.To.Node].Problem; problem != "" {
 		return fmt.Errorf("node %q cannot be read: %s", t.To.Node, problem)
 	}
+	for _, problem := range s.unread { // what runs there is unknown
+		if problem.Subject == "node."+t.To.Node {
+			return fmt.Errorf("node %q cannot be read: %s", t.To.Node, problem.Message)
+		}
+	}
 	for _, end := range s.looseEnds {
 		if end.Worker == t.Worker && (end.Node == t.To.Node || end.Node == t.From.Node && !t.route.Failover) {
 			return fmt.Errorf("vrb has yet to %s on node %q", chores[end.Kind], end.Node)

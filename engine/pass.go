@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
@@ -65,6 +64,7 @@ func (w *watcher) converge(ctx context.Context, pass *Pass, mayCut bool) error {
 	if err != nil {
 		return err
 	}
+	w.noteBlindSpots(snapshot)
 	held := append(s.held(w.config, pauses), w.retries.waiting(pass.Number, &w.problems)...)
 	unled := w.unled(ctx, s)
 	held = append(held, unled...)
@@ -116,23 +116,6 @@ func (w *watcher) carryOut(ctx context.Context, s survey, planned []task, number
 	w.retries.note(number, entry)
 	w.announce(entry)
 	return err
-}
-
-// withoutBlindCuts leaves out the cuts in topologies whose latency the last interval
-// does not show, and which a plan may have taken from an earlier one.
-func (w *watcher) withoutBlindCuts(planned []task) (tasks []task) {
-	for _, t := range planned {
-		latest := w.latest[t.Worker.Topology]
-		seen := w.latest == nil || latest.Latency.Known || latest.Rate == record.Some[lang.Rate](0)
-		configured := slices.Contains([]plan.Cause{plan.Pinned, plan.Bounded, plan.Declared}, plan.Cause(t.ReasonCode))
-		if !seen && !configured && !t.moves() && t.Kind != record.Release {
-			if t.neverCut = true; !t.raises() && (t.Kind == record.Resize || t.cuts()) {
-				continue
-			}
-		}
-		tasks = append(tasks, t)
-	}
-	return tasks
 }
 
 // awaitApplyLock waits for as long as another apply runs.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -53,12 +55,25 @@ func recallInterval(ctx context.Context, archive providers.Archive, question pro
 	return r
 }
 
+// longestLatency is a year. More comes of an event whose time is unset, and so reads as 1970.
+const longestLatency = record.Milliseconds(365 * 24 * time.Hour / time.Millisecond)
+
 func (r report) checked() report {
 	t := &r.traffic
 	r.err = errors.Join(r.err,
-		rejectImpossible("latency", &t.Latency), rejectImpossible("rate", &t.Rate),
-		rejectImpossible("backlog", &t.Backlog), rejectImpossible("failure rate", &t.Failures))
+		rejectImpossible("latency", &t.Latency, longestLatency), rejectImpossible("rate", &t.Rate, math.MaxFloat64),
+		rejectImpossible("backlog", &t.Backlog, math.MaxFloat64), rejectImpossible("failure rate", &t.Failures, math.MaxFloat64))
 	return r
+}
+
+// rejectImpossible makes a value unknown if no measurement could have it.
+func rejectImpossible[T ~float64](name string, m *record.Maybe[T], most T) error {
+	value := m.Value
+	if !m.Known || value >= 0 && value <= most {
+		return nil
+	}
+	*m = record.Maybe[T]{}
+	return fmt.Errorf("rejected a %s of %v", name, float64(value))
 }
 
 func (r report) complain(topology string, problems *problemList) {

@@ -93,11 +93,7 @@ func (e *Engine) complete(ctx context.Context, s survey, search search, nodes ma
 }
 
 func (e *Engine) snapshot(ctx context.Context, config *lang.Config, s survey) (record.Snapshot, error) {
-	names := make([]string, len(config.Topologies))
-	for i, topology := range config.Topologies {
-		names[i] = topology.Name
-	}
-	histories, err := e.store.Histories(ctx, plan.Memory(config.Quotas), names...)
+	histories, err := e.store.Histories(ctx, plan.Memory(config.Quotas), topologyNames(config)...)
 	if err != nil {
 		return record.Snapshot{}, fmt.Errorf("read observations: %w", err)
 	}

@@ -26,6 +26,14 @@ func endpointsOf(config *lang.Config) map[string]endpoint {
 	return endpoints
 }
 
+func topologyNames(config *lang.Config) []string {
+	names := make([]string, len(config.Topologies))
+	for i, topology := range config.Topologies {
+		names[i] = topology.Name
+	}
+	return names
+}
+
 // workersOf lists every worker of a configuration, connected or not.
 func workersOf(config *lang.Config) map[lang.WorkerID]lang.Worker {
 	workers := map[lang.WorkerID]lang.Worker{}

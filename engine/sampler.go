@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"sync"
 	"time"
@@ -143,16 +142,6 @@ func (s *sampler) measure(ctx context.Context, began time.Time) measurement {
 	s.readSources(ctx, m.at, length, m.reports)
 	nodes.Wait()
 	return m
-}
-
-// rejectImpossible makes a value unknown if no measurement could have it.
-func rejectImpossible[T ~float64](name string, m *record.Maybe[T]) error {
-	value := float64(m.Value)
-	if !m.Known || value >= 0 && !math.IsInf(value, 0) {
-		return nil
-	}
-	*m = record.Maybe[T]{}
-	return fmt.Errorf("rejected a %s of %v", name, value)
 }
 
 func saysAnything(o record.Observation) bool {

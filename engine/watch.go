@@ -12,11 +12,8 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-const (
-	// stopTimeout bounds the raise on stopping, in real time.
-	stopTimeout = 30 * time.Second
-	pruneEvery  = time.Hour
-)
+// stopTimeout bounds the raise on stopping, in real time.
+const stopTimeout = 30 * time.Second
 
 // WatchOptions are the settings of [Engine.Watch]. Each func may be nil.
 type WatchOptions struct {
@@ -76,11 +73,13 @@ type watcher struct {
 	guard   *guard
 	// latest has the last interval, by topology. It is nil until one has ended.
 	latest map[string]record.Observation
+	blind  map[string]bool // the topologies in which this pass may cut nothing
 
 	problems     problemList // since the last pass ended
 	complaints   complaints
 	retries      retries
 	pruned       time.Time
+	gapSeen      time.Time             // zero unless pruning waits
 	looked       time.Time             // for moves
 	proposed     []record.ProposedMove // as the state has them; nil until it is known to
 	allReachable bool                  // the state is known to list no outage
@@ -141,13 +140,6 @@ func (w *watcher) reload() {
 		w.problems.add(theConfiguration, w.runtimes.close())
 		w.use(config)
 		w.log.Info("reloaded the configuration")
-	}
-}
-
-func (w *watcher) prune(ctx context.Context) {
-	if now := w.clock.Now(); now.Sub(w.pruned) >= min(pruneEvery, w.config.Quotas.Retention) {
-		w.problems.add(theState, w.store.Prune(ctx, w.config, now))
-		w.pruned = now
 	}
 }
 

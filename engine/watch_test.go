@@ -218,3 +218,14 @@ func BenchmarkWatch(b *testing.B) {
 		check(b, r.engine().Watch(b.Context(), r.config, engine.WatchOptions{For: time.Hour}))
 	}
 }
+
+func TestNothingExpiresJustAfterALongGap(t *testing.T) {
+	r := newRig(t, func(c *lang.Config) { c.Quotas.Retention = time.Minute })
+	old := record.Observation{Topology: "etl", End: r.world.Now().AddDate(-1, 0, 0), Window: interval}
+	first := old // as if the clock had jumped, and watch had then started again
+	first.End = r.world.Now()
+	check(t, r.store.Record(t.Context(), old, first))
+	var kept []bool
+	r.watch(14, engine.WatchOptions{OnPass: func(engine.Pass) { kept = append(kept, r.observations("etl")[0].End.Equal(old.End)) }})
+	equal(t, []bool{kept[5], kept[14]}, []bool{true, false})
+}

@@ -46,8 +46,8 @@ var mutants = []mutant{
 		old: "Observations: observations}, err == nil)", new: "Observations: observations}, true)",
 	},
 	{
-		name: "a cut rests on an earlier interval", symptom: broken(noBlindCut), file: "pass.go",
-		old: "seen := w.latest == nil ||", new: "seen := true ||",
+		name: "a cut rests on an earlier interval", symptom: broken(noBlindCut), file: "blind.go",
+		old: "if w.blind[t.Worker.Topology] &&", new: "if false &&",
 	},
 	{
 		name: "a failed move leaves the worker stopped", symptom: broken(onePlace), file: "move.go",
@@ -70,7 +70,7 @@ var mutants = []mutant{
 		old: "instance.Limit = first.Limit", new: "_ = first",
 	},
 	{
-		name: "the state is never pruned", symptom: "the state file grows", year: true, file: "watch.go",
+		name: "the state is never pruned", symptom: "the state file grows", year: true, file: "expiry.go",
 		old: "w.store.Prune(ctx, w.config, now)", new: "nil",
 	},
 	{

@@ -31,6 +31,7 @@ type plant struct {
 type plantNode struct {
 	Name              string
 	Cloud             bool
+	Unsized           bool            // only its runtime says that it has 4 cores
 	Reserved          lang.Millicores // of 4 cores
 	Speed, Overcommit float64
 }
@@ -179,7 +180,7 @@ func drawPlant(d dice) plant {
 	}
 	for _, name := range []string{"x", "y", "z"}[:nodes] {
 		node := plantNode{Name: name, Cloud: name != "x" && d.chance(0.3), Speed: oneOf(d, 1, 1, 1.5), Overcommit: oneOf(d, 1, 1, 1, 1.25)}
-		if d.chance(0.6) {
+		if node.Unsized = d.chance(0.3); d.chance(0.6) {
 			node.Reserved = nodeSize - between[lang.Millicores](d, 600, 1300)
 		}
 		p.Nodes = append(p.Nodes, node)
@@ -251,10 +252,16 @@ func (p plant) load(t *testing.T) (config, simulated *lang.Config) {
 	for i := range config.Topologies { // or vrb would let use stand in for a rate that is missing
 		config.Topologies[i].Metrics = &lang.Metrics{Events: must(lang.ParseSelector("events_total"))}
 	}
-	if p.Unfolded = true; p.source() == folded {
-		return config, config
+	simulated = config
+	if p.Unfolded = true; p.source() != folded {
+		simulated = loadConfig(t, p.source())
 	}
-	return config, loadConfig(t, p.source())
+	for _, node := range p.Nodes {
+		if node.Unsized { // which the language allows of other runtimes
+			config = editNode(config, node.Name, func(n *lang.Node) { n.CPU = 0 })
+		}
+	}
+	return config, simulated
 }
 
 func loadConfig(t *testing.T, source string) *lang.Config {
