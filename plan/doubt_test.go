@@ -142,3 +142,10 @@ func TestARateThatLastsIsBelieved(t *testing.T) {
 	s.observe(5, traffic(100, 20), sample(1000, 101, 0))
 	s.next().because(0, plan.SpareCPU, "100 events/s")
 }
+
+func TestSaysWhenTheLimitsWereNotRecorded(t *testing.T) {
+	s := newScene(t, oneWorker, "")
+	s.observe(10, traffic(1000, 20), record.WorkerSample{Usage: record.Some[record.Usage](200)})
+	s.connect(1000)
+	s.daily().gives(0, 1000, 1000).because(0, plan.Waiting, "which limit worker a had")
+}

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
@@ -91,9 +92,13 @@ func saturationFacts(sample record.WorkerSample) string {
 func (s *sizing) sizeWithoutModel() {
 	newest := s.record.Newest()
 	s.exploring = true
+	why := "has not yet been observed in a steady state"
+	if i := slices.IndexFunc(newest.Workers, func(w record.WorkerSample) bool { return !w.Limit.Known }); i >= 0 {
+		why += fmt.Sprintf(": the newest interval does not say which limit worker %s had", s.observed[i].ID.Worker)
+	}
 	for i, w := range s.observed {
 		sample := newest.Workers[i]
-		w.hold(Reason{Waiting, "has not yet been observed in a steady state"})
+		w.hold(Reason{Waiting, why})
 		if newest.Condition == history.Draining && sample.Usage.Known && sample.Limit.Value != record.NoLimit {
 			limit := min(roundUp(roughHeadroom*sample.Usage.Value, s.quotas.Step), lang.Millicores(sample.Limit.Value))
 			w.ask(limit, always(Reason{SpareCPU, "used " + millicores(sample.Usage.Value) + " to drain a backlog, which has gone"}))

@@ -114,11 +114,16 @@ func doubts(picks []*pick, topology *lang.Topology) (warnings []string) {
 			lacking = append(lacking, "-"+string(m))
 		}
 	}
-	if i := slices.IndexFunc(topology.Workers, func(w lang.Worker) bool { return !given[SeriesUse{Measure: Limit, Worker: w.ID.Worker}] }); i >= 0 {
-		lacking = append(lacking, "-limit for "+topology.Workers[i].ID.Worker)
+	limitless := slices.DeleteFunc(slices.Clone(topology.Workers), func(w lang.Worker) bool { return given[SeriesUse{Measure: Limit, Worker: w.ID.Worker}] })
+	switch len(limitless) {
+	case 0:
+	case 1:
+		lacking = append(lacking, "-limit for "+limitless[0].ID.Worker)
+	default:
+		lacking = append(lacking, fmt.Sprintf("-limit for %s and %d more", limitless[0].ID.Worker, len(limitless)-1))
 	}
 	if len(lacking) > 0 {
-		warnings = append(warnings, fmt.Sprintf("a plan learns from latency, rate and each worker's limit together, and this import has no %s; another of the same times can add that",
+		warnings = append(warnings, fmt.Sprintf("a plan learns from latency, rate and each worker's limit together, and this import has no %s; unless an earlier import had that, run this one again with it",
 			strings.Join(lacking, ", no ")))
 	}
 	return warnings

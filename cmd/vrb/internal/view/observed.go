@@ -100,7 +100,12 @@ func (o Observed) Draw(out *terminal.Stream) {
 	out.Line()
 	out.Table(workers)
 	out.Line()
-	out.Line(terminal.BoldGreen.Textf("Recorded %s.", Count(o.Intervals, "interval")), plain(` Run "vrb plan" to see which limits they call for.`))
+	recorded := Count(o.Intervals, "interval")
+	if slices.ContainsFunc(slices.Collect(maps.Values(o.Topologies)), func(t *ObservedTopology) bool { return t.Latency != nil }) {
+		out.Line(terminal.BoldGreen.Textf("Recorded %s.", recorded), plain(` Run "vrb plan" to see which limits they call for.`))
+	} else {
+		out.Line(terminal.Yellow.Textf("Recorded %s, but no latency.", recorded), plain(" A plan needs one: mend what the warnings name, and observe again under load."))
+	}
 }
 
 func (t *ObservedTopology) latencies() terminal.Span {
