@@ -159,6 +159,10 @@ func (e *Engine) confirmUndo(ctx context.Context, original record.Apply, confirm
 			p.Warnings = append(p.Warnings, fmt.Sprintf("%s cannot be rolled back: %s", t.Worker, oneLine(t.blocked)))
 		}
 	}
+	if original.Origin == record.ByGuard || original.Origin == record.ByStop {
+		p.Warnings = append(p.Warnings, fmt.Sprintf("apply %d only raised limits, for safety, so this cuts them again and leaves them unguarded. "+
+			`To undo an earlier one, find its ID with "vrb history"`, original.ID))
+	}
 	return confirm(p)
 }
 

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -25,10 +26,14 @@ func (a *app) pauseCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, _ []string) error {
 			options.For.Known = c.Flags().Changed("for")
 			pause := func(s session) error { return a.pause(c.Context(), s, options) }
-			if options.Raise || len(options.Targets) > 0 {
-				return a.withSession(c.Context(), state.OpenExisting, pause)
+			if !options.Raise && len(options.Targets) == 0 {
+				return a.withEmergencySession(c.Context(), pause)
 			}
-			return a.withEmergencySession(c.Context(), pause)
+			err := a.withSession(c.Context(), state.OpenExisting, pause)
+			if _, broken := errors.AsType[*lang.Diagnostics](err); broken {
+				view.Warning(a.stderr, `nothing was paused or raised, because of the configuration. A plain "vrb pause" does without it`)
+			}
+			return err
 		},
 	}
 	command.Flags().Var((*duration)(&options.For.Value), "for", "End the pause after `DURATION`, not at resume; with 0 no pause starts or ends, so -raise acts alone")
