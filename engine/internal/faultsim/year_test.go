@@ -70,11 +70,14 @@ func TestAYear(test *testing.T) {
 			}
 		})
 		if t.failure != nil {
-			test.Fatal(t.failure)
+			test.Error(t.failure)
 		}
 		test.Logf("%d checks of the journal, %d moves", t.tally[string(journalled)], t.tally[movedByPause]+t.tally[failedOver])
 	})
 
+	if len(footprints) < looks {
+		test.Fatal("the year was cut short")
+	}
 	// The least of a quarter leaves out what a fault holds for the moment.
 	least := func(quarter int, of func(footprint) int) int {
 		return of(slices.MinFunc(footprints[(quarter-1)*looks/4:quarter*looks/4], func(a, b footprint) int { return of(a) - of(b) }))
