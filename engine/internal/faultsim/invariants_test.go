@@ -93,6 +93,9 @@ func (p *process) judge(e effect, do func() error) error {
 		if ordered || p.mayOverload(e, worker, before.Limit, after.Limit) {
 			p.truth.ceilings[e.node] += added
 		} else {
+			if ran { // what takes it up to its least is its due
+				p.truth.ceilings[e.node] += max(p.leastOf(worker)-lang.Millicores(before.Limit), 0)
+			}
 			p.checkCapacity(e)
 		}
 	}

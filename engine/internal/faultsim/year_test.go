@@ -56,6 +56,7 @@ func TestAYear(test *testing.T) {
 		gap:     12 * time.Hour, drainRisk: 0.3, writeRisk: 0.002, callRisk: 0.01, ends: year,
 	}
 	footprints := make([]footprint, 0, looks)
+	var failure error // a bubble that fails would end the test at once
 	synctest.Test(test, func(test *testing.T) {
 		t := newTrial(test, 1, yearPlant(), s, path)
 		t.play(func() {
@@ -69,12 +70,13 @@ func TestAYear(test *testing.T) {
 				test.Logf("day %3d: heap %d kB, %d goroutines, state file %d kB", t.age()/day, f.heap/1000, f.goroutines, f.file/1000)
 			}
 		})
-		if t.failure != nil {
-			test.Error(t.failure)
-		}
+		failure = t.failure
 		test.Logf("%d checks of the journal, %d moves", t.tally[string(journalled)], t.tally[movedByPause]+t.tally[failedOver])
 	})
 
+	if failure != nil {
+		test.Error(failure)
+	}
 	if len(footprints) < looks {
 		test.Fatal("the year was cut short")
 	}
