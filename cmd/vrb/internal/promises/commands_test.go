@@ -54,7 +54,7 @@ func TestJSONFields(t *testing.T) {
 		}
 	}
 	run("version", "validate", "observe -for 10m", "plan", "graph", "export compose -out exported", "apply -auto-approve",
-		"watch -for 5m", "status", "history", "report -out report.html", "simulate -for 10m", "state list", "state show",
+		"watch -for 5m", "status", "history", "report -out report.html", "simulate -for 10m -oracle-timeout 1h", "state list", "state show",
 		"state backup copy.db", "observations import observations.csv")
 
 	// With a floor, there is surely something to raise.
