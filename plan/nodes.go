@@ -53,7 +53,7 @@ func (in *inputs) shareNodes(sizings []*sizing) nodes {
 }
 
 func (w *worker) claim(step lang.Millicores) share.Claim {
-	claim := share.Claim{Replicas: w.replicas, Current: w.current.Value.Or(w.bounds.Unlimited)}
+	claim := share.Claim{Replicas: w.replicas, Current: w.taken(w.current.Value)}
 	if !w.sized {
 		claim.Kept = w.taken(w.current.Value)
 		return claim
