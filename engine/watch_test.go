@@ -80,10 +80,10 @@ func TestWatchWaitsWhileAnApplyRuns(t *testing.T) {
 		r := newRig(t)
 		r.want = limits{"a": 500}
 		unlock := must(r.store.Lock(t.Context(), state.ApplyLock, "apply", 0))
-		var meanwhile record.Limit
-		time.AfterFunc(90*time.Second, func() { meanwhile = r.container("a").Limit; unlock() })
+		meanwhile := make(chan record.Limit, 1)
+		time.AfterFunc(90*time.Second, func() { meanwhile <- r.container("a").Limit; unlock() })
 		r.watch(1, engine.WatchOptions{})
-		equal(t, meanwhile, 1000)
+		equal(t, <-meanwhile, 1000)
 		r.expect(limits{"a": 500})
 		equal(t, strings.Count(r.log.String(), "waiting"), 1)
 	})
