@@ -14,12 +14,14 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-const (
-	// settledPasses in a row make convergence, which must come within patience intervals.
-	settledPasses = 3
-	// That is enough for the planner to forget what it was told in a lie.
-	patience = record.RecentIntervals + 50
-)
+// settledPasses in a row make convergence.
+const settledPasses = 3
+
+// patience is how long convergence may take. The planner remembers a lie for as
+// long as its recent intervals, and then as the peak of the hour before them.
+func patience(interval time.Duration) time.Duration {
+	return record.RecentIntervals*interval + time.Hour
+}
 
 // calm follows the loop once the faults have stopped.
 type calm struct {
@@ -37,7 +39,7 @@ func (t *trial) checkConvergence(pass engine.Pass) {
 		t.calm.settled = 0
 		t.tracef("unsettled: %s", why)
 	}
-	if late := t.age() > t.storm.ends+patience*t.config.Quotas.Interval; t.converged() || late && why != "" {
+	if late := t.age() > t.storm.ends+patience(t.config.Quotas.Interval); t.converged() || late && why != "" {
 		t.require(converges, t.converged(), "after %d passes, %s", t.calm.passes, why)
 	}
 }

@@ -201,7 +201,7 @@ func (p plant) drawTopology(d dice, workers []string) plantTopology {
 			t.Factors = append(t.Factors, oneOf(d, 0, 0.5, 1, 1, 2, 2, 3))
 		}
 	}
-	t.Factors = append(t.Factors, slices.Repeat([]float64{calmLoad}, 2*patience/(stormIntervals/4))...)
+	t.Factors = append(t.Factors, slices.Repeat([]float64{calmLoad}, int(patience(p.Interval)/t.Period)+settledPasses)...)
 	from := "source.in"
 	for _, name := range workers {
 		w := p.drawWorker(d, name, from)
