@@ -42,9 +42,8 @@ func (s survey) newRoom(config *lang.Config, tasks []task) room {
 	}
 	gains := map[string]claim{}
 	for _, t := range tasks {
-		replicas := len(r.instancesOf(t))
-		gains[t.From.Node] = gains[t.From.Node].minus(r.claimOf(t, slices.Repeat([]record.Instance{{Limit: t.From.Limit}}, replicas)))
-		gains[t.To.Node] = gains[t.To.Node].plus(r.claimOf(t, slices.Repeat([]record.Instance{{Limit: t.To.Limit}}, replicas)))
+		gains[t.From.Node] = gains[t.From.Node].minus(r.claimAt(t, t.From.Limit))
+		gains[t.To.Node] = gains[t.To.Node].plus(r.claimAt(t, t.To.Limit))
 	}
 	vacancies, moves := s.vacancies(r.config), slices.ContainsFunc(tasks, task.moves)
 	for node, gain := range gains {
@@ -75,7 +74,18 @@ func (r room) claimOf(t task, instances []record.Instance) claim {
 }
 
 func (r room) before(t task) claim { return r.claimOf(t, r.instancesOf(t)) }
-func (r room) after(t task) claim  { return r.claimOf(t, t.resized(r.instancesOf(t))) }
+
+func (r room) after(t task) claim {
+	if t.moves() { // its instances are new, whatever limits a rollback knows of the old
+		return r.claimAt(t, t.To.Limit)
+	}
+	return r.claimOf(t, t.resized(r.instancesOf(t)))
+}
+
+// claimAt is the claim with every replica at one limit.
+func (r room) claimAt(t task, limit record.Limit) claim {
+	return r.claimOf(t, slices.Repeat([]record.Instance{{Limit: limit}}, len(r.instancesOf(t))))
+}
 
 func memoryOf(config *lang.Config, id lang.WorkerID) (memory lang.Bytes) {
 	topology, _ := config.Topology(id.Topology)
