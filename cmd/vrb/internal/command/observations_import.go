@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -42,7 +41,7 @@ func (a *app) importCommand() *cobra.Command {
 			"goes to the worker that it names.",
 		Example: "vrb observations import week.csv\n" +
 			"vrb observations import slo.csv cpu.csv -latency p95 -rate events -usage cpu.csv -unit usage=cores -limit 1000m",
-		Args: arguments(1, math.MaxInt),
+		Args: arguments(1, unlimited),
 		RunE: func(c *cobra.Command, args []string) error {
 			i.paths = args
 			if err := i.checkFlags(c); err != nil {
