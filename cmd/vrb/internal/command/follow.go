@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/plan"
 )

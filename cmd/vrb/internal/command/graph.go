@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/diagram"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/diagram"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter"
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 )
 
 const firstFile = "main.vrb.hcl"

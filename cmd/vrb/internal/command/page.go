@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/report"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/report"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state"
 )

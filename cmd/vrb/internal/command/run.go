@@ -15,8 +15,8 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state"
 )

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/markdown"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/markdown"
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/plan"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/monitor"
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state"

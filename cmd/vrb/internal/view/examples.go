@@ -2,7 +2,7 @@ package view
 
 import (
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter"
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 )
 
 // Examples lists the examples and says how to write one.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/record"
 )

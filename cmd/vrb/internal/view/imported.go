@@ -4,7 +4,7 @@ import (
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/draft"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/series"
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/providers/prometheus"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 )
 
 // Log writes the engine's log as lines for people, at the times of its clock.

@@ -3,7 +3,7 @@ package view
 import (
 	"strings"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 )
 
 // Patch writes a unified diff.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/whatif"
 	"github.com/vrebalance/vrb/state/record"
 )

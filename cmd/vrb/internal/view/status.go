@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"

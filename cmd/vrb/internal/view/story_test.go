@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/plan"
 )
 

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/diagram"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/diagram"
 	"github.com/vrebalance/vrb/plan"
 )
 

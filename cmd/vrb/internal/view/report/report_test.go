@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/chart"
-	"github.com/vrebalance/vrb/cmd/vrb/internal/report"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/chart"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/report"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"

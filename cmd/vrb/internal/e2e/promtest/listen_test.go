@@ -13,7 +13,7 @@ import (
 	"testing"
 )
 
-var alerts, _ = filepath.Abs("../../../../examples/alerts")
+var alerts, _ = filepath.Abs("../../../../../examples/alerts")
 
 func TestRealAlertRules(t *testing.T) {
 	promtool(t, "", "check", "rules", filepath.Join(alerts, "vrb.rules.yml"))

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/diagram"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/diagram"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/diagram"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/diagram"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"

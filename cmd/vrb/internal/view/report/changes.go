@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/chart"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/chart"
 	"github.com/vrebalance/vrb/state/record"
 )
 

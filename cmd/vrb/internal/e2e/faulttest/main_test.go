@@ -21,7 +21,7 @@ var (
 	thorough = flag.Bool("thorough", false, "try every command on every kind of damage, and not only on one")
 )
 
-const repository = "../../../.."
+const repository = "../../../../.."
 
 var (
 	// scratch has a short path, for sockets, and any user may enter it.

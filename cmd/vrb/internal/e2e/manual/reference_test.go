@@ -29,7 +29,7 @@ func TestTheCommandsPageIsCurrent(t *testing.T) {
 		}
 	}
 	if diff := cmp.Diff(string(readPage(t, "docs/commands.md").source), want.String()); diff != "" {
-		t.Errorf("docs/commands.md is stale. Rewrite it with\n\tgo test ./cmd/vrb/internal/manual -update\n%s", diff)
+		t.Errorf("docs/commands.md is stale. Rewrite it with\n\tgo test ./cmd/vrb/internal/e2e/manual -update\n%s", diff)
 	}
 }
 

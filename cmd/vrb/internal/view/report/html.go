@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/chart"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/chart"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/whatif"
 	"github.com/vrebalance/vrb/lang"
 )

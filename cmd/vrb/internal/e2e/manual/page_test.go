@@ -14,7 +14,7 @@ import (
 	"github.com/yuin/goldmark/text"
 )
 
-const repository = "../../../.."
+const repository = "../../../../.."
 
 // page is a Markdown file, as GitHub reads it.
 type page struct {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/diagram"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/diagram"
 )
 
 // The sizes of a drawing, in pixels.

@@ -4,7 +4,7 @@
 // Each testdata/*.txt lists what has been promised, one fact a line. A line that
 // no longer holds is a break. New facts are added, and none removed, by
 //
-//	go test ./cmd/vrb/internal/promises -record
+//	go test ./cmd/vrb/internal/e2e/promises -record
 //
 // Each folder of testdata/released holds configurations, and the files that one
 // release wrote for them. They are never edited. After a change of format, copy

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/markdown"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/markdown"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/chart"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/chart"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/record"
 )

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vrebalance/vrb/cmd/vrb/internal/chart"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view/chart"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
