@@ -22,7 +22,10 @@ type Snapshot struct {
 
 // Host is what a runtime says of its node.
 type Host struct {
-	CPU lang.Millicores
+	// Engine tells one engine or cluster from another that answers at the same
+	// address, or through the same variable. It is empty where nothing does.
+	Engine EngineID
+	CPU    lang.Millicores
 	// NoBandwidthControl is set where the kernel cannot enforce CPU limits.
 	NoBandwidthControl bool
 	Platform           string // such as "linux/arm64"; empty if unknown
@@ -30,6 +33,9 @@ type Host struct {
 	// UnreachableSince is when that began, where it is known.
 	UnreachableSince time.Time
 }
+
+// EngineID names a Docker engine or a cluster for as long as it lives. It is no secret.
+type EngineID string
 
 // LiveWorker is a worker as its runtime shows it now.
 type LiveWorker struct {
