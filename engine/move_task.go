@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -44,6 +45,15 @@ func (s survey) moveFor(config *lang.Config, t task, change plan.ResourceChange)
 		r.Fill = fillTime(topology.Graph, t.Worker.Worker)
 	}
 	return t.bound(endpointsOf(config)[change.Change.After.Node.Value], r)
+}
+
+// moveBack goes the way that the worker came, but with its state even after a failover.
+func (s survey) moveBack(t task, change record.Change) task {
+	route, _, err := routeTaken(change)
+	route.Failover = false
+	t = t.bound(origin(change).endpoint, route)
+	t.blocked = cmp.Or(t.blocked, err, s.obstacleTo(t))
+	return t
 }
 
 // fillTime is how long a worker's windows take to fill, one after another, at

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -132,15 +131,6 @@ func (s survey) reverse(change record.Change, applyID int64) (t task, needed boo
 	}
 	differs := func(instance record.Instance) bool { return t.differs(instance, s.adopted[change.Worker]) }
 	return t, altered(change) && (t.blocked != nil || slices.ContainsFunc(instancesOf(reading), differs))
-}
-
-// moveBack goes the way that the worker came, but with its state even after a failover.
-func (s survey) moveBack(t task, change record.Change) task {
-	route, _, err := routeTaken(change)
-	route.Failover = false
-	t = t.bound(origin(change).endpoint, route)
-	t.blocked = cmp.Or(t.blocked, err, s.obstacleTo(t))
-	return t
 }
 
 func (e *Engine) confirmUndo(ctx context.Context, original record.Apply, confirm func(plan.Plan) error) error {
