@@ -10,12 +10,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/lang/atomicfile"
 	"github.com/vrebalance/vrb/plan"
 )
 
@@ -51,7 +51,7 @@ func SavePlan(path string, proposal Proposal) error {
 		err = checkReplaceable(path)
 	}
 	if err == nil {
-		err = writeAtomically(path, data)
+		err = atomicfile.Write(path, 0o600, data)
 	}
 	if err != nil {
 		return fmt.Errorf("save the plan as %s: %w", path, err)
@@ -116,19 +116,6 @@ func checkReplaceable(path string) error {
 		return errors.New("the file exists and is not a saved plan: remove it or choose another name")
 	}
 	return err
-}
-
-func writeAtomically(path string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*") // with mode 0600
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }
 
 // LoadPlan reads a file that [SavePlan] wrote. It needs no state or configuration.

@@ -2,11 +2,11 @@ package state
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/vrebalance/vrb/lang/atomicfile"
 )
 
 // Backup checks the state and writes a compact copy of it to a new file, which
@@ -22,9 +22,6 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 		return err
 	}
 	if err := s.copyTo(ctx, path); err != nil {
-		if cause, ok := errors.AsType[*fs.PathError](err); ok {
-			err = cause.Err // its path is the temporary one
-		}
 		return fmt.Errorf("back up to %s: %w", path, err)
 	}
 	return nil
@@ -36,24 +33,9 @@ func (s *Store) copyTo(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".partial-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	err = s.withConnection(ctx, func(tx *transaction) error {
-		return patiently(ctx, func() error { return tx.exec("VACUUM INTO ?", partial.Name()) })
+	return atomicfile.Fill(path, ownerOnly, func(draft *os.File) error {
+		return s.withConnection(ctx, func(tx *transaction) error {
+			return patiently(ctx, func() error { return tx.exec("VACUUM INTO ?", draft.Name()) })
+		})
 	})
-	if err := errors.Join(err, partial.Sync(), partial.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(partial.Name(), path); err != nil {
-		return err
-	}
-	// The new name must outlast a power cut too. Not every system can sync a directory.
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
-		_ = dir.Sync()
-		return dir.Close()
-	}
-	return nil
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/vrebalance/vrb/lang/atomicfile"
 )
 
 // A world's file is a line of text and then a timeline as a gob. The line holds
@@ -92,25 +94,11 @@ func (f *file) save(t timeline) error {
 		return fmt.Errorf("encode the simulated world: %w", err)
 	}
 	checksum := checksumOf(body.Bytes())
-	if err := f.replace(append(fmt.Appendf(nil, headerFormat, fileVersion, checksum), body.Bytes()...)); err != nil {
+	if err := atomicfile.Write(f.path, 0o600, append(fmt.Appendf(nil, headerFormat, fileVersion, checksum), body.Bytes()...)); err != nil {
 		return fmt.Errorf("save the simulated world: %w", err)
 	}
 	f.checksum, f.elapsed = checksum, t.Elapsed
 	return nil
-}
-
-// replace leaves the old file or the new one, whenever the process is killed.
-func (f *file) replace(content []byte) error {
-	draft := f.path + ".new"
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err := errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(draft)) // or it would keep the last of a full disk
-	}
-	return os.Rename(draft, f.path)
 }
 
 func checksumOf(body []byte) uint64 { return crc64.Checksum(body, crc64.MakeTable(crc64.ECMA)) }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/export"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
+	"github.com/vrebalance/vrb/lang/atomicfile"
 )
 
 // exportedFile is what an export does with one file.
@@ -106,8 +107,8 @@ func (e *exporting) writeFile(draft exportedFile) error {
 		return replaceFile(draft.Path, draft.content)
 	case fileCreated:
 		// Unlike vrb's other files, it is for others to read.
-		if err := writeAndRename(draft.Path, draft.content, 0o644); err != nil {
-			return fmt.Errorf("write %s: %w", draft.Path, cause(err))
+		if err := atomicfile.Write(draft.Path, 0o644, draft.content); err != nil {
+			return fmt.Errorf("write %s: %w", draft.Path, err)
 		}
 	case fileUnchanged:
 	}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/vrebalance/vrb/lang/atomicfile"
 )
 
 // standardStream is the file name that means standard input or output.
@@ -24,8 +26,8 @@ func replaceFile(path string, data []byte) error {
 		}
 		mode = info.Mode().Perm()
 	}
-	if err := writeAndRename(path, data, mode); err != nil {
-		return fmt.Errorf("write %s: %w", path, cause(err))
+	if err := atomicfile.Write(path, mode, data); err != nil {
+		return fmt.Errorf("write %s: %w", path, err)
 	}
 	return nil
 }
@@ -36,17 +38,4 @@ func cause(err error) error {
 		return failure.Err
 	}
 	return err
-}
-
-func writeAndRename(path string, data []byte, mode fs.FileMode) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(data)
-	if err := errors.Join(err, draft.Chmod(mode), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }
