@@ -38,7 +38,7 @@ type Applied struct {
 	Waiting []Problem `json:"waiting,omitempty"`
 }
 
-// Apply carries out a proposal from [Engine.Plan] or [LoadPlan]; one made with
+// Apply carries out a proposal from [Engine.Plan] or a saved plan; one made with
 // [plan.Options.Destroy] is how workers are destroyed. It fails unless every
 // change is done. If the context is cancelled, it ends the change under way and
 // skips the rest.

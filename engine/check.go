@@ -24,7 +24,7 @@ func stale(format string, args ...any) error {
 
 // prepare makes every check that comes before the first change.
 func (e *Engine) prepare(ctx context.Context, config *lang.Config, proposal Proposal, maxAge time.Duration) (survey, []task, error) {
-	if err := checkWellFormed(proposal.Plan); err != nil {
+	if err := proposal.CheckWellFormed(); err != nil {
 		return survey{}, nil, fmt.Errorf("the plan is damaged: %w", err)
 	}
 	if err := e.checkOrigin(ctx, config, proposal, maxAge); err != nil {
@@ -66,9 +66,10 @@ func (e *Engine) prepare(ctx context.Context, config *lang.Config, proposal Prop
 	return s, tasks, e.checkUnwatched(ctx, configured, tasks)
 }
 
-func checkWellFormed(p plan.Plan) error {
+// CheckWellFormed fails for a plan that no planner could have made.
+func (p Proposal) CheckWellFormed() error {
 	seen := map[lang.WorkerID]bool{}
-	for _, change := range p.Changes {
+	for _, change := range p.Plan.Changes {
 		switch id := change.ID(); {
 		case change.Address != id.String():
 			return fmt.Errorf("the change at %q names another worker", change.Address)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/engine/planfile"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
@@ -16,8 +17,8 @@ import (
 // resaved is a proposal as it reads back from a file whose checksum fits.
 func (r *rig) resaved(proposal engine.Proposal) engine.Proposal {
 	path := filepath.Join(r.TempDir(), "next.plan")
-	check(r, engine.SavePlan(path, proposal))
-	return must(engine.LoadPlan(path))
+	check(r, planfile.Save(path, proposal))
+	return must(planfile.Load(path))
 }
 
 func TestAnEditedPlanGetsNoLimitOrNodeThatIsRuledOut(t *testing.T) {

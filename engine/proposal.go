@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,4 +103,25 @@ func runtimeErrors(snapshot record.Snapshot) []string {
 		}
 	}
 	return texts
+}
+
+// Public is the plan less its runtimes' errors, which may name an endpoint.
+func (p Proposal) Public() plan.Plan { return without(p.runtimeErrors, p.Plan) }
+
+// without copies a plan, leaving the given texts out of its messages.
+func without(texts []string, p plan.Plan) plan.Plan {
+	var pairs []string
+	// The longest go first, since a worker's error can quote its node's.
+	for _, text := range slices.SortedFunc(slices.Values(texts), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+		pairs = append(pairs, text, "(the runtime's error is not saved)")
+	}
+	replacer := strings.NewReplacer(pairs...)
+	p.Changes, p.Warnings = slices.Clone(p.Changes), slices.Clone(p.Warnings)
+	for i := range p.Changes {
+		p.Changes[i].Reason.Message = replacer.Replace(p.Changes[i].Reason.Message)
+	}
+	for i := range p.Warnings {
+		p.Warnings[i] = replacer.Replace(p.Warnings[i])
+	}
+	return p
 }

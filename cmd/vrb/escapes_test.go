@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/engine/planfile"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
@@ -74,7 +75,7 @@ func TestASavedPlanStaysText(t *testing.T) {
 	t.Parallel()
 	tour, id := newTour(t, nil), lang.WorkerID{Topology: steering, Worker: steering}
 	values := func(node string) plan.Values { return plan.Values{Node: record.Some(node), CPU: 100} }
-	check(t, engine.SavePlan(filepath.Join(tour.dir, "sly.plan"), engine.Proposal{Created: time.Now(), Digest: steering, Plan: plan.Plan{
+	check(t, planfile.Save(filepath.Join(tour.dir, "sly.plan"), engine.Proposal{Created: time.Now(), Digest: steering, Plan: plan.Plan{
 		Warnings: []string{steering}, Topologies: []plan.Outlook{{Name: steering, Statistic: steering}},
 		Changes: []plan.ResourceChange{{
 			Address: id.String(), Topology: id.Topology, Worker: id.Worker, Reason: plan.Reason{Code: steering, Message: steering},

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/engine/planfile"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"
 )
@@ -96,7 +97,7 @@ func (a *app) applyNew(ctx context.Context, options plan.Options) error {
 }
 
 func (a *app) applySaved(ctx context.Context, path string, maxAge time.Duration) error {
-	proposal, err := engine.LoadPlan(path)
+	proposal, err := planfile.Load(path)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/engine/planfile"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"
 )
@@ -71,7 +72,7 @@ func (p *planning) run(ctx context.Context, s session) error {
 		return err
 	}
 	if p.out != "" {
-		if err := engine.SavePlan(p.out, proposal); err != nil {
+		if err := planfile.Save(p.out, proposal); err != nil {
 			return err
 		}
 	}

@@ -6,13 +6,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/engine/planfile"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 )
 
 // loadSaved reads a saved plan and the configuration that it was made from, for a command that needs both.
 func (a *app) loadSaved(path, command string) (*lang.Config, engine.Proposal, error) {
-	proposal, err := engine.LoadPlan(path)
+	proposal, err := planfile.Load(path)
 	if err != nil {
 		return nil, proposal, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view/markdown"
-	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/engine/planfile"
 	"github.com/vrebalance/vrb/plan"
 )
 
@@ -19,7 +19,7 @@ func (a *app) showCommand() *cobra.Command {
 		Example: "vrb show next.plan\nvrb show -json next.plan\nvrb show -markdown next.plan",
 		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			proposal, err := engine.LoadPlan(args[0])
+			proposal, err := planfile.Load(args[0])
 			if err != nil {
 				return err
 			}

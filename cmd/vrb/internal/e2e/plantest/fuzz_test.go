@@ -18,6 +18,7 @@ import (
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view/markdown"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
 	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/engine/planfile"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
@@ -58,7 +59,7 @@ func FuzzSavedPlan(f *testing.F) {
 			if err := os.WriteFile(path, file, 0o600); err != nil {
 				t.Fatal(err)
 			}
-			if proposal, err := engine.LoadPlan(path); err == nil {
+			if proposal, err := planfile.Load(path); err == nil {
 				show(t, config, proposal.Plan)
 				apply(t, config, proposal)
 			}

@@ -1,8 +1,9 @@
-package engine
+// Package planfile saves a plan to a file, and reads it back. A file of any
+// released format opens for ever.
+package planfile
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
@@ -10,29 +11,28 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
-	"strings"
 	"time"
 
+	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/lang/atomicfile"
 	"github.com/vrebalance/vrb/plan"
 )
 
 const (
-	planFileFormat = 1
-	// planFileMark is the key that every saved plan begins with.
-	planFileMark = `"vrb_saved_plan"`
-	// maxPlanFile is about twice what a plan of 100,000 workers takes.
-	maxPlanFile = 128 << 20
-	// maxPlanList bounds each list, since "{}," takes far more room in memory than in a file.
-	maxPlanList = 250_000
+	format = 1
+	// mark is the key that every saved plan begins with.
+	mark = `"vrb_saved_plan"`
+	// maxBytes is about twice what a plan of 100,000 workers takes.
+	maxBytes = 128 << 20
+	// maxItems bounds each list, since "{}," takes far more room in memory than in a file.
+	maxItems = 250_000
 )
 
-var errPlanTooLarge = fmt.Errorf("a saved plan may take %d MiB, and list %d workers, topologies or warnings", maxPlanFile>>20, maxPlanList)
+var errTooLarge = fmt.Errorf("a saved plan may take %d MiB, and list %d workers, topologies or warnings", maxBytes>>20, maxItems)
 
-// planFile is a saved plan on disk. Every format has the first field.
-type planFile struct {
+// contents is a saved plan on disk. Every format has the first field.
+type contents struct {
 	Format   int             `json:"vrb_saved_plan"`
 	ID       string          `json:"id"`
 	Created  time.Time       `json:"created"`
@@ -43,10 +43,10 @@ type planFile struct {
 	Plan     json.RawMessage `json:"plan"`
 }
 
-// SavePlan writes a proposal, under a new ID, to a file that only its owner can
+// Save writes a proposal, under a new ID, to a file that only its owner can
 // read. The file appears whole or not at all, and replaces only a saved plan.
-func SavePlan(path string, proposal Proposal) error {
-	data, err := encodePlan(proposal)
+func Save(path string, proposal engine.Proposal) error {
+	data, err := encode(proposal)
 	if err == nil {
 		err = checkReplaceable(path)
 	}
@@ -59,43 +59,22 @@ func SavePlan(path string, proposal Proposal) error {
 	return nil
 }
 
-func encodePlan(proposal Proposal) ([]byte, error) {
+func encode(proposal engine.Proposal) ([]byte, error) {
 	body, err := json.Marshal(proposal.Public())
 	if err != nil {
 		return nil, err
 	}
-	data, err := json.MarshalIndent(planFile{
-		Format: planFileFormat, ID: rand.Text(), Created: proposal.Created, Lineage: proposal.Lineage,
+	data, err := json.MarshalIndent(contents{
+		Format: format, ID: rand.Text(), Created: proposal.Created, Lineage: proposal.Lineage,
 		Digest: proposal.Digest, Destroy: proposal.Destroy, Checksum: sha256Of(body), Plan: body,
 	}, "", "  ")
-	if len(data) >= maxPlanFile || max(len(proposal.Plan.Changes), len(proposal.Plan.Warnings)) > maxPlanList {
-		return nil, errPlanTooLarge
+	if len(data) >= maxBytes || max(len(proposal.Plan.Changes), len(proposal.Plan.Warnings)) > maxItems {
+		return nil, errTooLarge
 	}
 	return append(data, '\n'), err
 }
 
 func sha256Of(data []byte) string { return fmt.Sprintf("sha256:%x", sha256.Sum256(data)) }
-
-// Public is the plan less its runtimes' errors, which may name an endpoint.
-func (p Proposal) Public() plan.Plan { return without(p.runtimeErrors, p.Plan) }
-
-// without copies a plan, leaving the given texts out of its messages.
-func without(texts []string, p plan.Plan) plan.Plan {
-	var pairs []string
-	// The longest go first, since a worker's error can quote its node's.
-	for _, text := range slices.SortedFunc(slices.Values(texts), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
-		pairs = append(pairs, text, "(the runtime's error is not saved)")
-	}
-	replacer := strings.NewReplacer(pairs...)
-	p.Changes, p.Warnings = slices.Clone(p.Changes), slices.Clone(p.Warnings)
-	for i := range p.Changes {
-		p.Changes[i].Reason.Message = replacer.Replace(p.Changes[i].Reason.Message)
-	}
-	for i := range p.Warnings {
-		p.Warnings[i] = replacer.Replace(p.Warnings[i])
-	}
-	return p
-}
 
 // checkReplaceable keeps a slip of the hand from costing the state or a
 // configuration, and a rename from replacing a device.
@@ -118,31 +97,34 @@ func checkReplaceable(path string) error {
 	return err
 }
 
-// LoadPlan reads a file that [SavePlan] wrote. It needs no state or configuration.
-func LoadPlan(path string) (Proposal, error) {
-	data, err := readAtMost(path, maxPlanFile+1)
+// Load reads a file that [Save] wrote. It needs no state or configuration.
+func Load(path string) (engine.Proposal, error) {
+	data, err := readAtMost(path, maxBytes+1)
 	if err != nil {
-		return Proposal{}, fmt.Errorf("read the saved plan: %w", err)
+		return engine.Proposal{}, fmt.Errorf("read the saved plan: %w", err)
 	}
 	if !isMarked(data) {
-		return Proposal{}, fmt.Errorf(`%s is not a saved plan: make one with "vrb plan -out=FILE"`, path)
+		return engine.Proposal{}, fmt.Errorf(`%s is not a saved plan: make one with "vrb plan -out=FILE"`, path)
 	}
-	if len(data) > maxPlanFile {
-		return Proposal{}, fmt.Errorf("%s is too large: %w", path, errPlanTooLarge)
+	if len(data) > maxBytes {
+		return engine.Proposal{}, fmt.Errorf("%s is too large: %w", path, errTooLarge)
 	}
 	// A newer format may fit no other field, so the error waits.
-	var file planFile
+	var file contents
 	err = json.Unmarshal(data, &file)
-	if file.Format > planFileFormat {
-		return Proposal{}, fmt.Errorf("%s was saved by a newer vrb, in format %d, and this one reads format %d: upgrade vrb or plan again",
-			path, file.Format, planFileFormat)
+	if file.Format > format {
+		return engine.Proposal{}, fmt.Errorf("%s was saved by a newer vrb, in format %d, and this one reads format %d: upgrade vrb or plan again",
+			path, file.Format, format)
 	}
-	proposal := Proposal{ID: file.ID, Created: file.Created, Lineage: file.Lineage, Digest: file.Digest, Destroy: file.Destroy}
+	proposal := engine.Proposal{ID: file.ID, Created: file.Created, Lineage: file.Lineage, Digest: file.Digest, Destroy: file.Destroy}
 	if err == nil {
 		proposal.Plan, err = file.decode()
 	}
+	if err == nil {
+		err = proposal.CheckWellFormed()
+	}
 	if err != nil {
-		return Proposal{}, fmt.Errorf("%s is damaged (%w): plan again", path, err)
+		return engine.Proposal{}, fmt.Errorf("%s is damaged (%w): plan again", path, err)
 	}
 	return proposal, nil
 }
@@ -157,10 +139,10 @@ func readAtMost(path string, size int64) ([]byte, error) {
 }
 
 func isMarked(data []byte) bool {
-	return bytes.HasPrefix(bytes.TrimLeft(data, "{ \t\r\n"), []byte(planFileMark))
+	return bytes.HasPrefix(bytes.TrimLeft(data, "{ \t\r\n"), []byte(mark))
 }
 
-func (f planFile) decode() (p plan.Plan, err error) {
+func (f contents) decode() (p plan.Plan, err error) {
 	if f.Format < 1 || f.ID == "" || f.Digest == "" || f.Created.IsZero() || f.Plan == nil {
 		return p, errors.New("a field is missing")
 	}
@@ -182,7 +164,7 @@ func (f planFile) decode() (p plan.Plan, err error) {
 	}
 	p = bounded.Plan
 	p.Changes, p.Topologies, p.Warnings = bounded.Changes, bounded.Topologies, bounded.Warnings
-	return p, checkWellFormed(p)
+	return p, nil
 }
 
 // boundedList counts its items before it makes room for them.
@@ -190,8 +172,8 @@ type boundedList[T any] []T
 
 func (l *boundedList[T]) UnmarshalJSON(data []byte) error {
 	var items []skipped
-	if json.Unmarshal(data, &items) == nil && len(items) > maxPlanList {
-		return errPlanTooLarge
+	if json.Unmarshal(data, &items) == nil && len(items) > maxItems {
+		return errTooLarge
 	}
 	return json.Unmarshal(data, (*[]T)(l))
 }

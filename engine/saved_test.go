@@ -2,10 +2,8 @@ package engine_test
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"flag"
-	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/engine"
+	"github.com/vrebalance/vrb/engine/planfile"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"
@@ -26,7 +25,7 @@ const fixture = "testdata/format-1.plan"
 
 func (r *rig) save(want limits) (path string) {
 	path = filepath.Join(r.TempDir(), "next.plan")
-	check(r, engine.SavePlan(path, r.plan(want)))
+	check(r, planfile.Save(path, r.plan(want)))
 	return path
 }
 
@@ -37,19 +36,19 @@ func TestAPlanOfFormat1StillApplies(t *testing.T) {
 	if *writeFixture {
 		proposal := r.plan(limits{"a": 480, "c": 1200})
 		proposal.Lineage = "" // as before there is a state, so that it applies to any
-		check(t, engine.SavePlan(fixture, proposal))
+		check(t, planfile.Save(fixture, proposal))
 	}
 	mentions(t, string(must(os.ReadFile(fixture))), `"vrb_saved_plan": 1,`)
-	must(r.try(must(engine.LoadPlan(fixture))))
+	must(r.try(must(planfile.Load(fixture))))
 	r.expect(limits{"a": 480, "b": 1000, "c": 1200})
 }
 
 func TestASavedPlanIsPrivateAndReadsBackTheSame(t *testing.T) {
 	r := newRig(t)
 	path := r.save(limits{"a": 500})
-	equal(t, must(engine.LoadPlan(path)).Plan, r.plan(limits{"a": 500}).Plan)
+	equal(t, must(planfile.Load(path)).Plan, r.plan(limits{"a": 500}).Plan)
 	check(t, os.Chmod(path, 0o644))
-	check(t, engine.SavePlan(path, r.plan(nil)))
+	check(t, planfile.Save(path, r.plan(nil)))
 	equal(t, len(must(os.ReadDir(filepath.Dir(path)))), 1)
 	if runtime.GOOS != "windows" {
 		equal(t, must(os.Stat(path)).Mode().Perm(), 0o600)
@@ -69,9 +68,9 @@ func TestASavedPlanHoldsNoEndpointOrSecret(t *testing.T) {
 
 func TestSavingReplacesOnlyASavedPlan(t *testing.T) {
 	r := newRig(t)
-	check(t, engine.SavePlan(r.save(nil), r.plan(nil)))
-	mentions(t, engine.SavePlan(r.path, r.plan(nil)), "is not a saved plan")
-	mentions(t, engine.SavePlan(t.TempDir(), r.plan(nil)), "not a regular file")
+	check(t, planfile.Save(r.save(nil), r.plan(nil)))
+	mentions(t, planfile.Save(r.path, r.plan(nil)), "is not a saved plan")
+	mentions(t, planfile.Save(t.TempDir(), r.plan(nil)), "not a regular file")
 }
 
 func TestWhatMakesASavedPlanStale(t *testing.T) {
@@ -151,43 +150,4 @@ func TestAnEditedPlanTouchesNothingElse(t *testing.T) {
 		mentions(t, err, complaint)
 		r.expect(untouched)
 	}
-}
-
-func TestAFileThatIsNoGoodPlanIsRefused(t *testing.T) {
-	good := string(must(os.ReadFile(fixture)))
-	for content, complaint := range map[string]string{
-		"":                                    "not a saved plan",
-		"SQLite format 3\x00":                 "not a saved plan",
-		`{"format_version": "1.0"}`:           "not a saved plan",
-		`{"vrb_saved_plan": 2, "id": []}`:     "newer vrb",
-		`{"vrb_saved_plan": 1}`:               "a field is missing",
-		good[:len(good)/2]:                    "damaged",
-		strings.ReplaceAll(good, "480", "48"): "changed since it was saved",
-	} {
-		path := filepath.Join(t.TempDir(), "bad.plan")
-		check(t, os.WriteFile(path, []byte(content), 0o600))
-		_, err := engine.LoadPlan(path)
-		mentions(t, err, path, complaint)
-	}
-}
-
-func TestAPlanPastItsSizeLimitIsRefused(t *testing.T) {
-	const complaint = "may take 128 MiB, and list 250000 workers"
-	path := filepath.Join(t.TempDir(), "large.plan")
-	body := `{"resource_changes":[` + strings.Repeat("{},", 1_000_000) + `{}]}`
-	check(t, os.WriteFile(path, fmt.Appendf(nil, `{"vrb_saved_plan": 1, "id": "a", "created": "2026-01-01T00:00:00Z",
-		"configuration_digest": "b", "plan_checksum": "sha256:%x", "plan": %s}`, sha256.Sum256([]byte(body)), body), 0o600))
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
-	_, err := engine.LoadPlan(path)
-	runtime.ReadMemStats(&after)
-	mentions(t, err, complaint)
-	if taken := after.TotalAlloc - before.TotalAlloc; taken > 20*uint64(len(body)) {
-		t.Errorf("a plan of %d bytes took %d to refuse", len(body), taken)
-	}
-
-	check(t, os.Truncate(path, 1<<30))
-	_, err = engine.LoadPlan(path)
-	mentions(t, err, "too large", complaint)
-	mentions(t, engine.SavePlan(path, engine.Proposal{Plan: plan.Plan{Warnings: make([]string, 250_001)}}), complaint)
 }
