@@ -97,6 +97,9 @@ func (w *watcher) keepStandbys(ctx context.Context, s survey) {
 }
 
 func (w *watcher) keepStandby(ctx context.Context, s survey, worker lang.Worker) error {
+	if len(worker.Destinations()) == 0 {
+		return errors.New("it may not move; list its nodes to let it")
+	}
 	from := s.workers[worker.ID].endpoint
 	others := slices.DeleteFunc(otherNodes(w.config, worker, from.node), func(at endpoint) bool {
 		node, _ := w.config.Node(at.node)

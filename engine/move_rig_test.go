@@ -56,8 +56,14 @@ topology "etl" {
     node = node.z
     from = [operator.b]
   }
-  worker "a" { start_on = node.x }
-  worker "b" { start_on = node.y }
+  worker "a" {
+    nodes    = [node.x, node.y, node.z]
+    start_on = node.x
+  }
+  worker "b" {
+    nodes    = [node.x, node.y, node.z]
+    start_on = node.y
+  }
 }`
 
 // places are keyed by a worker's name.

@@ -31,8 +31,12 @@ func (p Proposal) CheckPermitted(config *lang.Config) error {
 }
 
 func checkNode(config *lang.Config, worker lang.Worker, c plan.Change) error {
+	allowed := worker.Destinations()
+	if !c.Before.Node.Known {
+		allowed = worker.Candidates
+	}
 	node, _ := config.Node(c.After.Node.Value)
-	if c.After.Node.Known && c.After.Node != c.Before.Node && (node.Drain || !slices.Contains(candidatesOf(worker), node.Name)) {
+	if c.After.Node.Known && c.After.Node != c.Before.Node && (node.Drain || !slices.Contains(allowed, node.Name)) {
 		return fmt.Errorf("it puts %s on node %q, which the configuration does not allow", worker.ID, c.After.Node.Value)
 	}
 	return nil

@@ -41,6 +41,7 @@ func TestAnEditedPlanGetsNoLimitOrNodeThatIsRuledOut(t *testing.T) {
 		"into the reserve":    {func(c *lang.Config) { c.Nodes[0].Reserved = 1000 }, "x", 3001, `"x" add up to 3001m, and the node has 3000m`},
 		"beside a neighbour":  {asItIs, "y", 3001, `"y" add up to 4001m`},
 		"onto a drained node": {func(c *lang.Config) { c.Nodes[2].Drain = true }, "z", 1000, `on node "z"`},
+		"with no nodes":       {worker(func(w *lang.Worker) { w.Stays = true }), "z", 1000, `on node "z"`},
 		"off its candidates":  {worker(func(w *lang.Worker) { w.Candidates = []string{"x", "y"} }), "z", 1000, `on node "z"`},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -30,7 +30,7 @@ func (d *decoder) locate(w *worker) {
 	case w.Candidates != nil:
 		d.checkOneRuntime(w)
 	case w.block.Sure("start_on"):
-		w.Candidates = d.defaultCandidates(w.Worker)
+		w.Candidates, w.Stays = d.defaultCandidates(w.Worker), true
 	}
 	if len(w.Candidates) == 1 {
 		w.Node = w.Candidates[0]
@@ -78,11 +78,11 @@ func (d *decoder) largest(nodes []string) (room Millicores) {
 	return room
 }
 
-// defaultCandidates gives every node that a worker could move between: those
+// defaultCandidates gives every node that a worker could be found on: those
 // with the runtime of its first node or of its pods, or else those that have a
 // runtime, if any has. Workers share the slice.
 func (d *decoder) defaultCandidates(w Worker) []string {
-	if d.nodes[w.StartOn].Pool || w.StartOn != "" && w.Target.isLocal() {
+	if d.nodes[w.StartOn].Pool || (w.StartOn != "" && w.Target.isLocal()) {
 		return []string{w.StartOn}
 	}
 	if w.StartOn != "" {

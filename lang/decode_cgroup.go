@@ -75,7 +75,7 @@ func (d *decoder) checkCgroups(w *worker) {
 		b.Reject("nodes", "Worker cannot move", "vrb does not move a %s. Say where worker %q is with node, as in node = node.%s.", kind, w.ID.Worker, reference(w.Candidates[0]))
 		w.Candidates = nil
 	default:
-		for _, name := range []string{"migration", "restart", "state_paths", "shared_paths", "before_move", "after_move", "fence", "failover_after"} {
+		for _, name := range []string{"migration", "restart", "state_paths", "shared_paths", "before_move", "after_move", "fence", "failover_after", "allow_two_copies"} {
 			if b.Valid(name) {
 				b.Reject(name, "Worker cannot move", "vrb does not move a %s. Remove %s.", kind, name)
 			}

@@ -22,15 +22,28 @@ func moveFields(m *MoveSettings) []schema.Field {
 		schema.Attr("after_move", &m.AfterMove, asCommand),
 		schema.Attr("fence", &m.Fence, asCommand),
 		schema.Attr("failover_after", &m.FailoverAfter, asDuration),
+		schema.Attr("allow_two_copies", &m.AllowTwoCopies, schema.Bool),
 	}
 }
 
 func checkMove(b *schema.Block, m MoveSettings) {
+	if m.FailoverAfter > 0 && m.Fence == nil && !m.AllowTwoCopies && b.Sure("fence", "allow_two_copies") {
+		b.Reject("failover_after", "Failover could run two copies", "A node that vrb cannot reach may still be running this worker. "+
+			`Set fence to a command that stops it there, such as ["./power-off.sh"], or set allow_two_copies = true if two copies do no harm.`)
+	}
 	for _, shared := range m.SharedPaths {
 		if _, copied := slices.BinarySearch(m.StatePaths, shared); copied {
 			b.Reject("shared_paths", "Path is both copied and shared",
 				"%s is in state_paths too. Keep it there if a move must copy it, or here if every node has it.", shared)
 		}
+	}
+}
+
+// warnOfNoFailover goes by the candidates, so it comes after they are settled.
+func warnOfNoFailover(w worker) {
+	if w.Move.FailoverAfter > 0 && len(w.Destinations()) < 2 {
+		w.block.Log.Warnf(w.block.At("failover_after"), "Worker cannot fail over",
+			"Worker %q has no other node that it may move to. List two or more in nodes, or remove failover_after.", w.ID.Worker)
 	}
 }
 

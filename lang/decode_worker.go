@@ -49,6 +49,7 @@ func (d *decoder) decodeWorkers(m members, operators []Operator) []Worker {
 			d.locate(&w)
 			d.checkCgroups(&w)
 			d.checkFit(w)
+			warnOfNoFailover(w)
 			d.checkPods(w)
 			d.checkExport(w)
 			if w.block.Sure("container", "service", "workload", "selector", "cgroup", "unit") {

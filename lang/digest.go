@@ -141,6 +141,8 @@ func (d digest) metrics(m *Metrics) {
 func (d digest) worker(w Worker) {
 	base := defaultWorker(w.ID)
 	d.text("node", w.Node, base.Node)
+	// Stays is left out, or the digest of every worker with no nodes would have
+	// changed. A saved plan's moves are checked against Destinations instead.
 	if !slices.Equal(w.Candidates, []string{w.Node}) {
 		d.list("nodes", w.Candidates)
 	}

@@ -49,4 +49,5 @@ func (d digest) move(m MoveSettings) {
 	d.list("after_move", m.AfterMove)
 	d.list("fence", m.Fence)
 	whole(d, "failover_after", m.FailoverAfter, base.FailoverAfter)
+	d.text("allow_two_copies", fmt.Sprint(m.AllowTwoCopies), fmt.Sprint(base.AllowTwoCopies))
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/hashicorp/hcl/v2"
 
 	"github.com/vrebalance/vrb/lang"
 )
@@ -86,4 +87,18 @@ func vars(assignments ...string) (inputs lang.Inputs) {
 		inputs.Flags = append(inputs.Flags, lang.VarFlag{Assignment: assignment})
 	}
 	return inputs
+}
+
+// checkVerdict wants a configuration's errors and its warnings to say these. An empty text wants none.
+func checkVerdict(t *testing.T, text, refusal, warning string) {
+	t.Helper()
+	said := map[hcl.DiagnosticSeverity]string{}
+	for _, diag := range lang.Validate(write(t, files{"main.vrb.hcl": text}), lang.Inputs{}).List {
+		said[diag.Severity] += diag.Summary + ": " + diag.Detail + "\n"
+	}
+	for severity, want := range map[hcl.DiagnosticSeverity]string{hcl.DiagError: refusal, hcl.DiagWarning: warning} {
+		if got := said[severity]; !strings.Contains(got, want) || (want == "" && got != "") {
+			t.Errorf("got %q, want %q, of:\n%s", got, want, text)
+		}
+	}
 }

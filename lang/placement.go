@@ -112,7 +112,8 @@ type MoveSettings struct {
 
 	BeforeMove, AfterMove, Fence Command
 
-	FailoverAfter time.Duration // 0 for never
+	FailoverAfter  time.Duration // 0 for never
+	AllowTwoCopies bool          // lets it fail over with no Fence
 }
 
 // Command is a program and its arguments, run with no shell.

@@ -68,17 +68,18 @@ func TestWhereAWorkerMayRun(t *testing.T) {
 		return fmt.Sprintf("node %q {\n runtime \"docker\" { host = \"ssh://%[1]s\" }\n}\n", name)
 	}
 	for _, c := range []struct{ name, nodes, worker, want string }{
-		{"anywhere", plain, "", `"" [a b]`},
-		{"pinned", plain, "node = node.b", `"b" [b]`},
-		{"one candidate", plain, "nodes = [node.b, node.b]", `"b" [b]`},
-		{"on the nodes with a runtime", plain + docker("c") + docker("d"), "", `"" [c d]`},
-		{"on the only node with a runtime", plain + docker("c"), "", `"c" [c]`},
-		{"on nodes like its first", plain + docker("c"), "start_on = node.b", `"" [a b]`},
-		{"with empty lists", plain, "state_paths = []\nfence = []", `"" [a b]`},
+		{"anywhere", plain, "", `"" [a b], moves to []`},
+		{"pinned", plain, "node = node.b", `"b" [b], moves to [b]`},
+		{"one candidate", plain, "nodes = [node.b, node.b]", `"b" [b], moves to [b]`},
+		{"free to move", plain, "nodes = [node.b, node.a]", `"" [a b], moves to [a b]`},
+		{"on the nodes with a runtime", plain + docker("c") + docker("d"), "", `"" [c d], moves to []`},
+		{"on the only node with a runtime", plain + docker("c"), "", `"c" [c], moves to []`},
+		{"on nodes like its first", plain + docker("c"), "start_on = node.b", `"" [a b], moves to []`},
+		{"with empty lists", plain, "state_paths = []\nfence = []", `"" [a b], moves to []`},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			w := loadText(t, c.nodes+"topology \"t\" {\n slo { latency = \"1s\" }\n worker \"w\" {\n"+c.worker+"\n}\n}").Topologies[0].Workers[0]
-			if got := fmt.Sprintf("%q %v", w.Node, w.Candidates); got != c.want {
+			if got := fmt.Sprintf("%q %v, moves to %v", w.Node, w.Candidates, w.Destinations()); got != c.want {
 				t.Errorf("got %s, want %s", got, c.want)
 			}
 		})
@@ -155,5 +156,29 @@ func BenchmarkFleet(b *testing.B) {
 				run()
 			}
 		})
+	}
+}
+
+func TestFailoverNeedsAFenceAndSomewhereToGo(t *testing.T) {
+	const both = "nodes = [node.a, node.b]\n"
+	for _, c := range []struct{ worker, refusal, warning string }{
+		{both, "allow_two_copies = true", ""},
+		{both + "fence = []", "Failover could run two copies", ""},
+		{both + "allow_two_copies = false", "Failover could run two copies", ""},
+		{both + "allow_two_copies = true", "", ""},
+		{both + `fence = ["./off.sh"]`, "", ""},
+		{`fence = ["./off.sh"]`, "", "Worker cannot fail over"},
+		{"node = node.a\nallow_two_copies = true", "", "Worker cannot fail over"},
+	} {
+		checkVerdict(t, fmt.Sprintf(`
+node "a" { cpu = 1 }
+node "b" { cpu = 1 }
+topology "t" {
+  slo { latency = "1s" }
+  worker "w" {
+    failover_after = "4s"
+    %s
+  }
+}`, c.worker), c.refusal, c.warning)
 	}
 }

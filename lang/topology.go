@@ -29,11 +29,12 @@ type WorkerID struct {
 // Worker is the thing that vrb sizes. Its replicas all get the same limit.
 type Worker struct {
 	ID WorkerID
-	// Node is the pin, or the only node there is. It is empty where the worker can move.
+	// Node is the pin, or the only node there is. It is empty where there are several.
 	Node string
-	// Candidates are the nodes that it may run on, sorted: just Node, if that is set.
+	// Candidates are the nodes that it may be found on, sorted: just Node, if that is set.
 	// They have one kind of runtime. Workers may share the slice, so never change it.
 	Candidates []string
+	Stays      bool   // its block names no node, so it is left where it runs
 	StartOn    string // where it is until something shows otherwise; may be empty
 	Move       MoveSettings
 	Target     Target
@@ -45,6 +46,15 @@ type Worker struct {
 	Queries    WorkerQueries
 	Export     *ExportField // nil unless a custom resource holds the limit
 	Simulation WorkerSimulation
+}
+
+// Destinations are the nodes that the worker may be moved to, sorted. A move
+// stops a worker, so there are none unless its block has node or nodes.
+func (w Worker) Destinations() []string {
+	if w.Stays {
+		return nil
+	}
+	return w.Candidates
 }
 
 // TargetKind says how a runtime finds a worker.

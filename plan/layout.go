@@ -27,7 +27,7 @@ func hasGraph(t lang.Topology) bool { return len(t.Graph.Sources) > 0 }
 func (in *inputs) needsModel(s *sizing) bool {
 	return hasGraph(s.topology) || slices.ContainsFunc(s.workers, func(w *worker) bool {
 		_, evicted := in.eviction(w)
-		return evicted || len(w.Candidates) > 1 || w.home == ""
+		return evicted || len(w.Destinations()) > 1 || w.home == ""
 	})
 }
 

@@ -61,7 +61,7 @@ func (in *inputs) eviction(w *worker) (why Reason, evicted bool) {
 		return Reason{NodeLost, fmt.Sprintf("node %s has been unreachable for %s", w.home, span(outage))}, true
 	case in.nodes[w.home].Drain:
 		return Reason{NodeDrained, fmt.Sprintf("node %s is marked drain", w.home)}, true
-	case len(w.Candidates) > 0 && !slices.Contains(w.Candidates, w.home):
+	case len(w.Destinations()) > 0 && !slices.Contains(w.Destinations(), w.home):
 		return Reason{Misplaced, fmt.Sprintf("node %s is not among its nodes", w.home)}, true
 	default:
 		return Reason{}, false
@@ -73,7 +73,11 @@ func (in *inputs) destinations(w *worker) (nodes []int) {
 	_, evicted := in.eviction(w)
 	platform, lost := in.snapshot.Live[w.ID].Platform, in.lost(w)
 	home, here := in.nodes[w.home], in.nodes[w.Node]
-	for _, name := range w.Candidates {
+	choices := w.Destinations()
+	if w.home == "" {
+		choices = w.Candidates // its first node is no move
+	}
+	for _, name := range choices {
 		i := in.nodeIndex[name]
 		node, host := &in.config.Nodes[i], in.snapshot.Hosts[name]
 		switch {
@@ -114,12 +118,16 @@ func (in *inputs) linked(a, b string) bool {
 func (l *layout) stuck(s *sizing, w *worker) (warning string, isStuck bool) {
 	why, hindered := l.hindrance(s, w, false)
 	if must, evicted := l.eviction(w); evicted && w.Node == w.home && !l.options.NoMoves {
-		if len(l.destinations(w)) == 0 {
+		switch {
+		case len(l.destinations(w)) > 0:
+		case w.Stays || slices.Equal(w.Destinations(), []string{w.home}):
+			why = fmt.Sprintf("it may not move; to let it, list the nodes that it may run on in worker %q, as nodes = [...]", w.ID.Worker)
+		default:
 			why = "it may run on no other node that is reachable, not drained, linked to this one, and of its runtime and platform"
 		}
 		return fmt.Sprintf("%s stays where it is, although %s: %s", w.ID, must.Message, cmp.Or(why, "its streams would have no link")), true
 	}
-	if immovable := l.snapshot.Live[w.ID].Immovable; hindered && why == immovable && len(w.Candidates) > 1 {
+	if immovable := l.snapshot.Live[w.ID].Immovable; hindered && why == immovable && len(w.Destinations()) > 1 {
 		return fmt.Sprintf("%s will not be moved from node %s: %s", w.ID, w.home, immovable), true
 	}
 	return "", false

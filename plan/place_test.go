@@ -53,7 +53,12 @@ topology "etl" {
     node = node.gw
     from = [operator.score]
   }
-  worker "parse" { failover_after = "5m" }
+  worker "parse" {
+    nodes            = [node.gw, node.vm]
+    failover_after   = "5m"
+    allow_two_copies = true
+  }
+  worker "score" { nodes = [node.gw, node.vm] }
 }`
 
 func inTheCloud(t *testing.T) *fleet {
@@ -245,7 +250,7 @@ func TestWorkerThatIsNotRunningIsOnlyToldWhereToStart(t *testing.T) {
 }
 
 func TestCurrentNodeOfAnUnconnectedWorker(t *testing.T) {
-	f := loadFleet(t, strings.Replace(unconnected(edgeAndCloud), `failover_after = "5m"`, "start_on = node.vm", 1))
+	f := loadFleet(t, strings.Replace(unconnected(edgeAndCloud), `failover_after   = "5m"`, "start_on = node.vm", 1))
 	check := func(want string) {
 		t.Helper()
 		if got := changeFor(f.plan(), "parse").Change.Before.Node.Value; got != want {
@@ -303,7 +308,7 @@ node "b" {
 topology "etl" {
   slo { latency = "200ms" }
   worker "parse" { node = node.a }
-  worker "publish" {}
+  worker "publish" { nodes = [node.a, node.b] }
 }`
 
 func TestMoveCuresAFullNode(t *testing.T) {

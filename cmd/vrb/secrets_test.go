@@ -57,6 +57,7 @@ node "gw" {
 topology "etl" {
   slo { latency = "200ms" }
   worker "parse" {
+    nodes       = values(node.gw)
     start_on    = node.gw["a"]
     before_move = ["sh", "-c", %q]
   }

@@ -127,6 +127,9 @@ topology "{{.Name}}" {
   {{- if or (not .ReplicaOf) $.Unfolded}}
   worker "{{.Name}}" {
     {{if .Movable}}start_on{{else}}node{{end}} = node.{{.Node}}
+    {{- if .Movable}}
+    nodes = [{{range $.Nodes}}node.{{.Name}},{{end}}]
+    {{- end}}
     warm_up = "15s"
     {{- if and .Replicated (not $.Unfolded)}}
     service = "{{.Name}}/{{.Name}}2"
@@ -144,7 +147,8 @@ topology "{{.Name}}" {
     migration = "{{.}}"
     {{- end}}
     {{- with .FailoverAfter}}
-    failover_after = "{{.Seconds}}s"
+    failover_after   = "{{.Seconds}}s"
+    allow_two_copies = true
     {{- end}}
     {{- with .Hook}}
     after_move = ["{{.}}"]

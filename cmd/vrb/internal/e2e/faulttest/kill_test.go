@@ -256,7 +256,8 @@ func TestKilledMove(t *testing.T) {
 
 // configureMove drains the node that the worker is on.
 func (w *workspace) configureMove(from *engine, migration string, limit int) {
-	text := fmt.Sprintf("topology \"etl\" {\nslo { latency = \"200ms\" }\nworker \"enrich\" {\nmigration = %q\ncpu = \"%dm\"\n}\n}\n", migration, limit)
+	text := fmt.Sprintf("topology \"etl\" {\nslo { latency = \"200ms\" }\nworker \"enrich\" {\nnodes = [node.%s, node.%s]\nmigration = %q\ncpu = \"%dm\"\n}\n}\n",
+		edge.node, cloud.node, migration, limit)
 	for _, e := range []*engine{edge, cloud} {
 		text += fmt.Sprintf("node %q {\ndrain = %t\nruntime \"docker\" { host = %q }\n}\n", e.node, e == from, e.host())
 	}

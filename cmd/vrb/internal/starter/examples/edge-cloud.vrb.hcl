@@ -79,9 +79,13 @@ topology "plant" {
     from = [operator.forecast]
   }
 
-  # Each worker may run on any node, and starts in the cloud.
-  worker "parse" { start_on = node.vm }
-  worker "filter" { start_on = node.vm }
-  worker "detect" { start_on = node.vm }
-  worker "forecast" { start_on = node.vm }
+  # Each worker starts in the cloud. Without nodes it would stay there.
+  dynamic "worker" {
+    for_each = ["parse", "filter", "detect", "forecast"]
+    labels   = [worker.value]
+    content {
+      nodes    = [node.gw["a"], node.gw["b"], node.vm]
+      start_on = node.vm
+    }
+  }
 }

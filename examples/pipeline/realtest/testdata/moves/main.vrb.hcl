@@ -29,6 +29,7 @@ topology "etl" {
   }
 
   worker "enrich" {
+    nodes          = [node.edge, node.cloud]
     container      = var.container
     cpu            = "500m"
     migration      = var.migration
