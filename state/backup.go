@@ -18,7 +18,7 @@ func (s *Store) Backup(ctx context.Context, path string) error {
 	if exists(path) {
 		return fmt.Errorf("%s already exists, and a backup never overwrites; choose another name", path)
 	}
-	if err := s.read(ctx, (*transaction).checkPages); err != nil {
+	if err := s.Check(ctx); err != nil {
 		return err
 	}
 	if err := s.copyTo(ctx, path); err != nil {

@@ -38,7 +38,7 @@ func (s *Store) RemoveIfUnused(ctx context.Context) error {
 					return err
 				}
 			}
-			if _, err := s.stat(); err != nil {
+			if err := s.checkInPlace(); err != nil {
 				return err
 			}
 			return errors.Join(os.RemoveAll(locks.path(WatchLock)), os.RemoveAll(locks.path(ApplyLock)), os.Remove(s.path))

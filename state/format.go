@@ -52,15 +52,10 @@ func (tx *transaction) format() (format int, err error) {
 	return format, err
 }
 
-func (s *Store) upgrade(ctx context.Context, from int) error {
+func (s *Store) upgrade(ctx context.Context) error {
 	if s.readOnly && s.path != "" {
 		if err := s.continueInMemory(ctx); err != nil {
 			return s.explain(err)
-		}
-	}
-	if from > 0 {
-		if err := s.read(ctx, (*transaction).checkPages); err != nil {
-			return err
 		}
 	}
 	return s.withConnection(ctx, func(tx *transaction) error { return tx.write(s.formats.run) })

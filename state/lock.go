@@ -67,8 +67,7 @@ func (s *Store) locker() locker {
 }
 
 // Lock takes a lock for a command such as "apply". After waiting for timeout
-// it fails with a [LockedError]. Since a watch runs unattended, its lock is
-// given only on a file with no damage.
+// it fails with a [LockedError].
 func (s *Store) Lock(ctx context.Context, lock Lock, command string, timeout time.Duration) (unlock func(), err error) {
 	if s.readOnly {
 		return nil, s.explain(errReadOnly)
@@ -76,12 +75,6 @@ func (s *Store) Lock(ctx context.Context, lock Lock, command string, timeout tim
 	release, err := await(ctx, s.locker(), lock, command, max(timeout, leastLockWait))
 	if err != nil {
 		return nil, s.explain(err)
-	}
-	if lock == WatchLock {
-		if err := s.read(ctx, (*transaction).checkPages); err != nil {
-			release()
-			return nil, err
-		}
 	}
 	return sync.OnceFunc(release), nil
 }

@@ -84,13 +84,14 @@ func (s *Store) load(ctx context.Context) error {
 	}
 	var format int
 	err := s.read(ctx, func(tx *transaction) (err error) {
-		if format, err = tx.format(); err != nil {
+		format, err = tx.format()
+		if err != nil || s.opened == nil {
 			return err
 		}
-		return tx.checkUnlessSealed()
+		return tx.checkPages()
 	})
 	if err == nil && format < s.formats.newest() {
-		err = s.upgrade(ctx, format)
+		err = s.upgrade(ctx)
 	}
 	if err != nil || s.readOnly && format == 0 {
 		return err // a state that was never written has no lineage

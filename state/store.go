@@ -3,6 +3,7 @@ package state
 import (
 	"database/sql"
 	"errors"
+	"io/fs"
 	"sync"
 )
 
@@ -11,7 +12,8 @@ type Store struct {
 	name     string // for messages
 	path     string // resolved; empty where there is no file
 	readOnly bool
-	created  bool // the file, by this store
+	created  bool        // the file, by this store
+	opened   fs.FileInfo // nil where there is no file to write
 	formats  migrations
 	lineage  string
 	locks    memoryLocks // used where there is no file
@@ -22,7 +24,7 @@ type Store struct {
 	statements  map[string]*sql.Stmt
 	dataVersion int64 // changes when another connection commits
 	histories   historyCache
-	soundness
+	metDamage   bool // since the last check that passed
 }
 
 // Close closes the file. It releases no lock.

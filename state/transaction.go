@@ -36,18 +36,12 @@ func (s *Store) write(ctx context.Context, do func(*transaction) error) error {
 }
 
 func (tx *transaction) write(do func(*transaction) error) error {
-	sound := false
-	err := tx.run(beginWrite, func(*transaction) error {
-		if err := tx.checkUnlessSealed(); err != nil {
+	return tx.run(beginWrite, func(*transaction) error {
+		if err := tx.checkWritable(); err != nil {
 			return err
 		}
-		sound = true
 		return do(tx)
 	})
-	if sound {
-		tx.store.reseal()
-	}
-	return err
 }
 
 // query returns what one reading transaction finds.
@@ -92,8 +86,8 @@ func (s *Store) withConnection(ctx context.Context, do func(*transaction) error)
 		defer fileAccess.RUnlock()
 	}
 	err := do(&transaction{ctx: ctx, store: s})
-	if isDamage(err) && s.damage == nil {
-		s.doubted = true
+	if isDamage(err) {
+		s.metDamage = true
 	}
 	return s.explain(err)
 }

@@ -79,8 +79,8 @@ func TestDamageUnderARunningWatch(t *testing.T) {
 	w.configure(pinned(settledPins))
 	w.run("resume")
 	var page int64
-	w.examine(func(r remains) { // one that watch itself never reads
-		must(t, r.db.QueryRow("SELECT rootpage FROM sqlite_schema WHERE name = 'applied_plans'").Scan(&page))
+	w.examine(func(r remains) { // one that each pass reads
+		must(t, r.db.QueryRow("SELECT rootpage FROM sqlite_schema WHERE name = 'pauses'").Scan(&page))
 	})
 	watch := w.watch()
 	watch.awaitPasses(2) // it now rests for a second
