@@ -96,6 +96,15 @@ func TestAKernelWithoutBandwidthControl(t *testing.T) {
 	wantError(t, err, `"parse"`, "Quota discarded", "CONFIG_CFS_BANDWIDTH")
 }
 
+func TestAnEngineIsKnownByItsIDUnlessItIsPodman(t *testing.T) {
+	for version, want := range map[string]record.EngineID{`{}`: "AB:CD", `{"Components":[{"Name":"Podman Engine"}]}`: ""} {
+		r := faultyEngine(t, replies{versionPath: ok(version), "/info": ok(`{"OSType":"linux","ID":"AB:CD"}`)})
+		if host, err := r.Host(t.Context()); err != nil || host.Engine != want {
+			t.Errorf("%s: got %+v, %v", version, host, err)
+		}
+	}
+}
+
 func TestDoubtfulCountersAreUnknownButTheLimitIsRead(t *testing.T) {
 	for name, stats := range map[string]http.HandlerFunc{
 		"failed":          reply(http.StatusInternalServerError, "no cgroup"),

@@ -69,7 +69,8 @@ func New(config lang.Runtime) (*Runtime, error) {
 func (r *Runtime) Host(ctx context.Context) (record.Host, error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	if _, err := r.greet(ctx); err != nil {
+	podman, err := r.greet(ctx)
+	if err != nil {
 		return record.Host{}, err
 	}
 	info, err := r.api.Info(ctx)
@@ -79,7 +80,11 @@ func (r *Runtime) Host(ctx context.Context) (record.Host, error) {
 	if info.OSType != "linux" {
 		return record.Host{}, fmt.Errorf("the Docker engine at %s runs %s containers, and vrb can limit only Linux ones", r.address, info.OSType)
 	}
-	return record.Host{CPU: lang.Millicores(info.NCPU) * 1000, NoBandwidthControl: !info.CPUCfsQuota, Platform: platform(info.OSType, info.Architecture)}, nil
+	host := record.Host{CPU: lang.Millicores(info.NCPU) * 1000, NoBandwidthControl: !info.CPUCfsQuota, Platform: platform(info.OSType, info.Architecture)}
+	if !podman { // which makes up an ID for each request
+		host.Engine = record.EngineID(info.ID)
+	}
+	return host, nil
 }
 
 // Close implements [providers.Runtime].

@@ -2,6 +2,7 @@ package kubernetes
 
 import (
 	"context"
+	"net/http"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/vrebalance/vrb/providers/kubernetes/internal/api"
 	"github.com/vrebalance/vrb/providers/kubernetes/internal/lease"
+	"github.com/vrebalance/vrb/state/record"
 )
 
 const (
@@ -16,6 +18,8 @@ const (
 	listLasts = 5 * time.Second
 	// failureLasts spares a server that is in trouble from each node's asking in turn.
 	failureLasts = time.Second
+	// identityLasts keeps the refusals of an account that may not ask out of the audit log.
+	identityLasts = time.Hour
 
 	maxConcurrentReads = 32
 )
@@ -29,6 +33,7 @@ type cluster struct {
 	end      context.CancelFunc
 	watching sync.WaitGroup
 
+	id            cached[record.EngineID]
 	nodeList      cached[map[string]*api.Node]
 	workloadLists table[api.Ref, cached[map[string]*api.Workload]]
 	namespaces    table[string, cached[*namespace]]
@@ -51,6 +56,19 @@ func (c *cluster) close() {
 	}
 	c.watching.Wait()
 	c.client.Close()
+}
+
+// identity is the UID of kube-system, which lasts as long as its cluster, where
+// nodes and certificates are replaced. It is empty for an account that may not read it.
+func (c *cluster) identity(ctx context.Context) (record.EngineID, error) {
+	return c.id.get(ctx, func() (record.EngineID, func() bool, error) {
+		var system struct{ Metadata api.Meta }
+		err := c.client.Get(ctx, api.Ref{Resource: "namespaces", Name: "kube-system"}, &system)
+		if code := api.Code(err); err != nil && code != http.StatusForbidden && code != http.StatusNotFound {
+			return "", lasting(failureLasts), err
+		}
+		return record.EngineID(system.Metadata.UID), lasting(identityLasts), nil
+	})
 }
 
 // nodes gives them all by name.

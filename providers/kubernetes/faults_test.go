@@ -213,3 +213,15 @@ func TestTheTokenFollowsNoRedirectToAnotherServer(t *testing.T) {
 	runtime := faulty(t, routes{listPods: http.RedirectHandler(elsewhere.URL, http.StatusTemporaryRedirect).ServeHTTP})
 	wantError(t, read(t, runtime, parse).Err, "it redirects to "+elsewhere.URL)
 }
+
+func TestAClusterIsKnownByItsSystemNamespaceWhereThatMayBeRead(t *testing.T) {
+	for code, want := range map[int]record.EngineID{http.StatusOK: "u0", http.StatusForbidden: "", http.StatusInternalServerError: ""} {
+		host, err := faulty(t, routes{
+			"GET /api/v1/nodes":                  listing(`{"items": [{"status": {"allocatable": {"cpu": "2"}}}]}`),
+			"GET /api/v1/namespaces/kube-system": reply(code, `{"metadata": {"uid": "u0"}}`),
+		}).Host(t.Context())
+		if host.Engine != want || (err != nil) != (code == http.StatusInternalServerError) {
+			t.Errorf("HTTP %d: got %+v, %v", code, host, err)
+		}
+	}
+}

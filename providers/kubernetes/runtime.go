@@ -87,6 +87,14 @@ func (r *Runtime) Close() error {
 
 // Host implements [providers.Runtime]. A pool has the CPU of its largest node.
 func (r *Runtime) Host(ctx context.Context) (record.Host, error) {
+	host, err := r.capacity(ctx)
+	if err == nil {
+		host.Engine, err = r.cluster.identity(ctx)
+	}
+	return host, err
+}
+
+func (r *Runtime) capacity(ctx context.Context) (record.Host, error) {
 	if r.node == "" {
 		return r.pool(ctx)
 	}
