@@ -23,16 +23,16 @@ func (p Proposal) CheckPermitted(config *lang.Config) error {
 		if !configured || change.Action() == plan.Delete {
 			continue
 		}
-		if err := cmp.Or(checkNode(config, worker, change.Change), checkLimit(config, worker, change.Change)); err != nil {
+		if err := cmp.Or(p.checkNode(config, worker, change.Change), checkLimit(config, worker, change.Change)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func checkNode(config *lang.Config, worker lang.Worker, c plan.Change) error {
+func (p Proposal) checkNode(config *lang.Config, worker lang.Worker, c plan.Change) error {
 	allowed := worker.Destinations()
-	if !c.Before.Node.Known {
+	if !c.Before.Node.Known || p.PredatesOptIn {
 		allowed = worker.Candidates
 	}
 	node, _ := config.Node(c.After.Node.Value)

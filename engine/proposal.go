@@ -22,6 +22,8 @@ type Proposal struct {
 	Lineage string // of the state; empty if there was none yet
 	Digest  string // of the configuration
 	Destroy bool   // it was made with [plan.Options.Destroy]
+	// PredatesOptIn marks a saved plan that was approved when a worker needed no nodes to move.
+	PredatesOptIn bool
 
 	// runtimeErrors may be quoted in the plan and may name an endpoint.
 	runtimeErrors []string

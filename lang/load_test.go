@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
@@ -131,7 +132,7 @@ func TestSpellingsOfOneConfiguration(t *testing.T) {
 			"dynamic": {"worker": {"for_each": ["parse"], "labels": ["${worker.value}"], "content": {"node": "${node.gw}"}}}}}}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if diff := cmp.Diff(loadText(t, smallest), mustLoad(t, write(t, content), lang.Inputs{})); diff != "" {
+			if diff := cmp.Diff(loadText(t, smallest), mustLoad(t, write(t, content), lang.Inputs{}), cmpopts.IgnoreFields(lang.Worker{}, "Stays")); diff != "" {
 				t.Error(diff)
 			}
 		})

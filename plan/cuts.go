@@ -78,7 +78,7 @@ func (s *sizing) doubt() (Reason, bool) {
 		s.warn("cannot be said to meet its SLO: %s", why)
 		return Reason{MissingMetrics, why}, true
 	case history.Steady, history.Changing:
-		if newest.Missed && len(s.problems) > 0 {
+		if newest.Missed() && len(s.problems) > 0 {
 			return Reason{SLOMissed, s.missFacts()}, true
 		}
 	default:

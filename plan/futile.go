@@ -18,10 +18,10 @@ func (s *sizing) giveBackIfFutile() bool {
 		same    = 1.15 // latencies within this factor
 	)
 	newest := s.record.Newest()
-	if newest.Condition != history.Steady || !newest.Missed {
+	if newest.Condition != history.Steady || !newest.Missed() {
 		return false
 	}
-	misses := slices.DeleteFunc(slices.Clone(s.record.Trailing(func(in history.Interval) bool { return in.Missed })),
+	misses := slices.DeleteFunc(slices.Clone(s.record.Trailing(func(in history.Interval) bool { return in.Missed() })),
 		func(in history.Interval) bool { return in.Condition != history.Steady })
 	slices.SortStableFunc(misses, func(a, b history.Interval) int { return cmp.Compare(s.allotted(a), s.allotted(b)) })
 	richest := misses[len(misses)-1]

@@ -43,7 +43,7 @@ func (s *sizing) optimise() bool {
 		w.demand = busiest.Demand[i]
 		w.ask(limits[i], s.modelReasons(i, busiest.Peak))
 	}
-	if newest := s.record.Newest(); lookBack == 0 && newest.Condition == history.Steady && !newest.Missed {
+	if newest := s.record.Newest(); lookBack == 0 && newest.Condition == history.Steady && !newest.Missed() {
 		s.probe(limits)
 	}
 	return true
@@ -76,7 +76,7 @@ func (s *sizing) probe(solution []lang.Millicores) {
 func (s *sizing) modelReasons(worker int, peak lang.Rate) reasons {
 	facts := s.usageFacts(worker, peak)
 	why := reasons{raised: Reason{SLOAtRisk, facts}, cut: Reason{SpareCPU, facts}, unchanged: Reason{Settled, facts}}
-	if s.record.Newest().Missed {
+	if s.record.Newest().Missed() {
 		why.raised = Reason{SLOMissed, s.missFacts() + "; " + facts}
 	}
 	return why

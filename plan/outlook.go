@@ -20,7 +20,7 @@ func (s *sizing) outlook() Outlook {
 	newest := s.record.Newest()
 	o.Observed, o.ObservedAtLeast, o.Failures = s.measured, newest.Latency.Known && newest.AtLeast, newest.Failures.Value
 	if len(s.problems) == 0 {
-		s.warnOfBounds(newest.Missed)
+		s.warnOfBounds(newest.Missed())
 		return o
 	}
 	limits := make([]lang.Millicores, len(s.observed))

@@ -21,32 +21,20 @@ func (s *Store) Tally(ctx context.Context, topology string, slo lang.SLO, span S
 	})
 	var tally Tally
 	for _, o := range observations {
-		tally.Add(o.Traffic, slo)
+		tally.Add(o.Verdict(slo))
 	}
 	return tally, err
 }
 
 // Add counts one interval.
-func (t *Tally) Add(traffic record.Traffic, slo lang.SLO) {
-	switch {
-	case !traffic.Latency.Known || !traffic.IsAt(slo.Percentile):
-		t.Undecided++
-	case traffic.Latency.Value > record.MillisecondsOf(slo.Latency):
+func (t *Tally) Add(verdict record.Verdict) {
+	switch verdict {
+	case record.Missed:
 		t.Intervals++
 		t.Misses++
-	case traffic.AtLeast || failuresHideTheTail(traffic, slo.Percentile):
-		t.Undecided++
-	default:
+	case record.Met:
 		t.Intervals++
+	default:
+		t.Undecided++
 	}
-}
-
-// failuresHideTheTail reports whether more events failed than the percentile
-// lets be slow, so that the latency of the survivors proves nothing.
-func failuresHideTheTail(traffic record.Traffic, percentile lang.Percentile) bool {
-	var tolerated lang.Rate
-	if percentile != lang.Mean {
-		tolerated = traffic.Rate.Or(0) * lang.Rate(1-percentile/100)
-	}
-	return traffic.Failures.Or(0) > tolerated
 }

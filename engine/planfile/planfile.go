@@ -39,6 +39,7 @@ type contents struct {
 	Lineage  string          `json:"state_lineage"`
 	Digest   string          `json:"configuration_digest"`
 	Destroy  bool            `json:"destroy"`
+	OptIn    bool            `json:"moves_need_nodes"`
 	Checksum string          `json:"plan_checksum"` // of Plan without white space
 	Plan     json.RawMessage `json:"plan"`
 }
@@ -66,7 +67,7 @@ func encode(proposal engine.Proposal) ([]byte, error) {
 	}
 	data, err := json.MarshalIndent(contents{
 		Format: format, ID: rand.Text(), Created: proposal.Created, Lineage: proposal.Lineage,
-		Digest: proposal.Digest, Destroy: proposal.Destroy, Checksum: sha256Of(body), Plan: body,
+		Digest: proposal.Digest, Destroy: proposal.Destroy, OptIn: true, Checksum: sha256Of(body), Plan: body,
 	}, "", "  ")
 	if len(data) >= maxBytes || max(len(proposal.Plan.Changes), len(proposal.Plan.Warnings)) > maxItems {
 		return nil, errTooLarge
@@ -116,7 +117,9 @@ func Load(path string) (engine.Proposal, error) {
 		return engine.Proposal{}, fmt.Errorf("%s was saved by a newer vrb, in format %d, and this one reads format %d: upgrade vrb or plan again",
 			path, file.Format, format)
 	}
-	proposal := engine.Proposal{ID: file.ID, Created: file.Created, Lineage: file.Lineage, Digest: file.Digest, Destroy: file.Destroy}
+	proposal := engine.Proposal{
+		ID: file.ID, Created: file.Created, Lineage: file.Lineage, Digest: file.Digest, Destroy: file.Destroy, PredatesOptIn: !file.OptIn,
+	}
 	if err == nil {
 		proposal.Plan, err = file.decode()
 	}

@@ -217,7 +217,7 @@ func TestTheTokenFollowsNoRedirectToAnotherServer(t *testing.T) {
 func TestAClusterIsKnownByItsSystemNamespaceWhereThatMayBeRead(t *testing.T) {
 	for code, want := range map[int]record.EngineID{http.StatusOK: "u0", http.StatusForbidden: "", http.StatusInternalServerError: ""} {
 		host, err := faulty(t, routes{
-			"GET /api/v1/nodes":                  listing(`{"items": [{"status": {"allocatable": {"cpu": "2"}}}]}`),
+			"GET /api/v1/nodes":                  listing(`{"metadata": {"resourceVersion": "1"}, "items": [{"metadata": {"name": "n1"}, "status": {"allocatable": {"cpu": "2"}}}]}`),
 			"GET /api/v1/namespaces/kube-system": reply(code, `{"metadata": {"uid": "u0"}}`),
 		}).Host(t.Context())
 		if host.Engine != want || (err != nil) != (code == http.StatusInternalServerError) {

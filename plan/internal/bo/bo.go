@@ -113,7 +113,7 @@ func budgetSpent(r history.Record) float64 {
 	const credit, most = 100, 4
 	var misses float64
 	for _, in := range r.Recent {
-		if in.Missed && (in.Condition == history.Steady || in.Condition == history.Changing) && !in.Calm() {
+		if in.Missed() && (in.Condition == history.Steady || in.Condition == history.Changing) && !in.Calm() {
 			misses++
 		}
 	}

@@ -62,7 +62,7 @@ func assumedCost(r history.Record, worker int, bounds Bounds) float64 {
 			continue
 		}
 		allotted := float64(in.Workers[worker].Limit.Value.Or(bounds.Unlimited)) / float64(in.Rate.Value)
-		if in.Missed {
+		if in.Missed() {
 			loosestMissed = max(loosestMissed, allotted)
 		} else {
 			tightestMet = min(tightestMet, allotted)

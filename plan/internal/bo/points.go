@@ -30,7 +30,7 @@ func steadyPoints(r history.Record, bounds []Bounds) []point {
 	points := make([]point, 0, len(r.Peaks)+len(r.Recent))
 	for _, in := range slices.Concat(r.Peaks, r.Recent) {
 		// A miss that no limit had a part in says nothing of limits.
-		if in.Condition != history.Steady || in.Missed && in.Calm() {
+		if in.Condition != history.Steady || in.Missed() && in.Calm() {
 			continue
 		}
 		if p, complete := pointOf(in, bounds); complete {
@@ -51,7 +51,7 @@ func pointOf(in history.Interval, bounds []Bounds) (p point, complete bool) {
 		limit:   values[n:],
 		samples: in.Workers,
 		calm:    in.Calm(),
-		missed:  in.Missed,
+		missed:  in.Missed(),
 	}
 	if in.AtLeast {
 		const beyondTheLastBucket = 1.5

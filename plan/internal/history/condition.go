@@ -102,7 +102,7 @@ func (r Record) condition(in Interval, previous *Interval, changed time.Time) Co
 	reaches := func(window time.Duration) bool {
 		return previous != nil && in.End.Add(min(in.End.Sub(previous.End), in.Window)/4-window).Before(changed)
 	}
-	met := in.Latency.Known && !in.Missed && !in.AtLeast
+	met := in.Latency.Known && !in.Missed() && !in.AtLeast
 	queued, _ := in.Queued()
 	switch {
 	case in.any(IsSaturated) && !reaches(in.Window) && (!met || in.any(isFull)):
@@ -119,9 +119,9 @@ func (r Record) condition(in Interval, previous *Interval, changed time.Time) Co
 		return Stale
 	case previous != nil && leftQueue(*previous) && in.End.Sub(previous.End) < 2*in.Window && !met:
 		return Draining
-	case r.failing(in):
+	case in.Failing:
 		return Failing
-	case in.AtLeast && !in.Missed:
+	case in.Verdict == record.Censored:
 		return Censored
 	case in.any(func(s record.WorkerSample) bool { return !s.Limit.Known || s.GuardRaises > 1 }):
 		return Changing
@@ -136,15 +136,3 @@ func isFull(s record.WorkerSample) bool {
 }
 
 func leftQueue(in Interval) bool { return in.Condition == Saturated || in.Condition == Backlogged }
-
-// failing reports whether more events failed than the SLO lets be late.
-func (r Record) failing(in Interval) bool {
-	tolerated := 0.01
-	if r.SLO.Percentile != lang.Mean {
-		tolerated = 1 - float64(r.SLO.Percentile)/100
-	}
-	if r.RateFromUsage {
-		tolerated = 0
-	}
-	return float64(in.Failures.Value) > tolerated*float64(in.Rate.Value)
-}

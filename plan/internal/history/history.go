@@ -35,7 +35,8 @@ type Interval struct {
 	record.Traffic
 	Workers   []record.WorkerSample // by worker; the zero sample where one is missing
 	Condition Condition
-	Missed    bool // the latency is known to be over the SLO
+	Verdict   record.Verdict
+	Failing   bool // which a miss does not rule out
 	// DoubtedRate is set where Rate is unknown because what was read is not believed.
 	DoubtedRate lang.Rate
 }
@@ -89,7 +90,7 @@ func countsEvents(topology lang.Topology, history record.History) bool {
 }
 
 func (r Record) align(o record.Observation) Interval {
-	interval := Interval{End: o.End, Window: o.Window, Traffic: o.Traffic, Workers: o.Workers}
+	interval := Interval{End: o.End, Window: o.Window, Traffic: o.Traffic, Workers: o.Workers, Verdict: o.Verdict(r.SLO), Failing: o.Fails(r.SLO)}
 	if !slices.EqualFunc(o.Workers, r.Workers, func(s record.WorkerSample, w lang.Worker) bool { return s.Worker == w.ID.Worker }) {
 		interval.Workers = make([]record.WorkerSample, len(r.Workers))
 		for i, worker := range r.Workers {
@@ -102,8 +103,6 @@ func (r Record) align(o record.Observation) Interval {
 	if r.RateFromUsage {
 		interval.Rate = totalUsage(interval.Workers)
 	}
-	latency := interval.Latency
-	interval.Missed = latency.Known && (latency.Value > r.Target() || o.AtLeast && latency.Value == r.Target())
 	return interval
 }
 
@@ -117,3 +116,6 @@ func totalUsage(samples []record.WorkerSample) record.Maybe[lang.Rate] {
 	}
 	return record.Some(lang.Rate(total))
 }
+
+// Missed reports whether the latency is known to be over the SLO.
+func (in Interval) Missed() bool { return in.Verdict == record.Missed }

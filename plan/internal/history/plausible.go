@@ -49,7 +49,7 @@ func (in Interval) leapsAlone(from Interval) bool {
 		return true
 	}
 	before, after := totalUsage(from.Workers), totalUsage(in.Workers)
-	return before.Known && after.Known && after.Value < felt*before.Value && !in.Missed && !in.any(IsSaturated)
+	return before.Known && after.Known && after.Value < felt*before.Value && !in.Missed() && !in.any(IsSaturated)
 }
 
 func capped(hours []record.Hour, most lang.Rate) []record.Hour {

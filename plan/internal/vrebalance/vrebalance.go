@@ -47,12 +47,12 @@ func Replay(r history.Record, breaks []lang.Rate, capacity lang.Millicores) *Sea
 			continue
 		}
 		s.level = s.levelOf(in.Rate.Value)
-		trials, missedTwice := &s.levels[s.level], missedBefore && in.Missed
+		trials, missedTwice := &s.levels[s.level], missedBefore && in.Missed()
 		wanted := func() bool { return len(*trials) < fewestTrials || len(*trials) < mostTrials && missedTwice }
 		if wanted() || s.exploring && len(*trials) < mostTrials {
 			*trials = append(*trials, s.space.evaluate(in, float64(r.Target())))
 		}
-		s.exploring, missedBefore = wanted(), in.Missed
+		s.exploring, missedBefore = wanted(), in.Missed()
 	}
 	return s
 }

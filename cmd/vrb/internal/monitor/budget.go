@@ -24,7 +24,7 @@ type budget struct {
 // of rows for each topology in each pass: with no miss, the whole budget is
 // left however many intervals there are.
 func (b budget) after(ctx context.Context, store *state.Store, t lang.Topology, newest record.Traffic, now time.Time) budget {
-	b.tally.Add(newest, t.SLO)
+	b.tally.Add(newest.Verdict(t.SLO))
 	if b.slo == t.SLO && b.tally.Misses == 0 && now.Sub(b.counted) < recountEvery {
 		return b
 	}

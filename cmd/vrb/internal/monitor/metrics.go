@@ -7,7 +7,6 @@ import (
 	dto "github.com/prometheus/client_model/go"
 	"github.com/prometheus/common/expfmt"
 
-	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -109,9 +108,8 @@ func (f *facts) ofTopologies(p *page) {
 		addKnown(latency, t.newest.Latency, 1000, name)
 		addKnown(rate, t.newest.Rate, 1, name)
 		addKnown(budget, t.budgetLeft, 1, name)
-		var last state.Tally
-		if last.Add(t.newest.Traffic, t.SLO); last.Intervals > 0 {
-			met.add(oneIf(last.Misses == 0), name)
+		if verdict := t.newest.Verdict(t.SLO).Met(); verdict.Known {
+			met.add(oneIf(verdict.Value), name)
 		}
 	}
 }

@@ -151,10 +151,16 @@ func observed(ms record.Maybe[record.Milliseconds], atLeast bool, failures lang.
 	if failures > 0 {
 		text, style = fmt.Sprintf("%s (%s failed)", text, rate(failures)), terminal.Yellow
 	}
-	if ms.Known && ms.Value > target {
+	if isMiss(ms, atLeast, target) {
 		style = terminal.Red
 	}
 	return style.Text(text)
+}
+
+// isMiss judges a latency that is at the SLO's percentile.
+func isMiss(ms record.Maybe[record.Milliseconds], atLeast bool, target record.Milliseconds) bool {
+	slo := lang.SLO{Latency: time.Duration(math.Round(float64(target) * float64(time.Millisecond)))}
+	return record.Traffic{Latency: ms, AtLeast: atLeast}.Verdict(slo) == record.Missed
 }
 
 func maybe[T comparable](value record.Maybe[T], format func(T) string) string {

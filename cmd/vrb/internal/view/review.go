@@ -60,7 +60,7 @@ func reviewTopology(workers []plan.ResourceChange, o plan.Outlook) TopologyRevie
 	t := TopologyReview{
 		Name: workers[0].Topology, SLO: unknown, CPU: cpuTransition(workers),
 		Observed: observed(o.Observed, o.ObservedAtLeast, o.Failures, o.SLO).String(), Predicted: predicted(o).String(),
-		Missed: max(o.Observed.Or(0), o.Predicted.Or(0)) > o.SLO,
+		Missed: isMiss(o.Observed, o.ObservedAtLeast, o.SLO) || isMiss(o.Predicted, false, o.SLO),
 	}
 	if o.Name != "" {
 		t.SLO = objective(o.Statistic, o.SLO)

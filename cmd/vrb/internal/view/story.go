@@ -92,7 +92,8 @@ func (s *story) isFar(c engine.ChangeEntry) bool {
 }
 
 func (s *story) pass(out *terminal.Stream, pass engine.Pass, traffic record.Traffic, outlook plan.Outlook, workers []plan.ResourceChange) {
-	verdict := s.judge(traffic, outlook.SLO)
+	topology, _ := pass.Config.Topology(outlook.Name)
+	verdict := s.judge(traffic.Verdict(topology.SLO))
 	hold := holdOf(workers)
 	newHold := hold.Code != s.held && hold.Code != ""
 	s.quiet, s.guarded = s.quiet+1, max(s.guarded-1, 0)
@@ -116,12 +117,12 @@ func (s *story) pass(out *terminal.Stream, pass engine.Pass, traffic record.Traf
 }
 
 // judge makes news of the first interval that misses the SLO, and of the first that meets it again.
-func (s *story) judge(traffic record.Traffic, slo record.Milliseconds) terminal.Span {
-	switch missed := traffic.Latency.Or(0) > slo; {
-	case missed:
+func (s *story) judge(verdict record.Verdict) terminal.Span {
+	switch {
+	case verdict == record.Missed:
 		s.news, s.missing = s.news || !s.missing, true
 		return terminal.BoldRed.Text("  SLO missed")
-	case s.missing && traffic.Latency.Known && !traffic.AtLeast && traffic.Failures.Or(0) == 0:
+	case s.missing && verdict == record.Met:
 		s.news, s.missing = true, false
 		return terminal.BoldGreen.Text("  SLO met again")
 	default:

@@ -72,6 +72,6 @@ func peakRate(observations []record.Observation) (peak lang.Rate) {
 
 // isTelling reports whether an interval's latency can be set beside a simulated one.
 func isTelling(o record.Observation, slo lang.SLO) bool {
-	return o.Rate.Or(0) > 0 && o.Latency.Known && !o.AtLeast && o.IsAt(slo.Percentile) &&
+	return o.Rate.Or(0) > 0 && o.Verdict(slo) != record.Unmeasured && !o.AtLeast &&
 		!slices.ContainsFunc(o.Workers, func(w record.WorkerSample) bool { return !w.Limit.Known || w.GuardRaises > 0 || !isSteady(w) })
 }

@@ -109,11 +109,13 @@ func (s *Scenario) slo(topology string) lang.SLO {
 }
 
 func (o *Outcome) add(observation record.Observation, slo lang.SLO) {
-	var tally state.Tally
-	tally.Add(observation.Traffic, slo)
-	if stalled := !observation.Latency.Known && observation.Backlog.Or(0) > 0 && observation.Rate.Or(0) > 0; stalled {
-		tally = state.Tally{Intervals: 1, Misses: 1}
+	verdict := observation.Verdict(slo)
+	// The simulator's meter never fails, so no latency under load means that no event got through.
+	if verdict == record.Unmeasured && observation.Backlog.Value > 0 && observation.Rate.Value > 0 {
+		verdict = record.Missed
 	}
+	var tally state.Tally
+	tally.Add(verdict)
 	o.Intervals, o.Misses = o.Intervals+tally.Intervals, o.Misses+tally.Misses
 	if total := observation.TotalLimit(); total.Known {
 		o.limited, o.allotted = o.limited+1, o.allotted+total.Value

@@ -136,7 +136,7 @@ func latest(observations []record.Observation, length time.Duration) []record.Ob
 
 func tallyOf(observations []record.Observation, slo lang.SLO) (tally state.Tally) {
 	for _, o := range observations {
-		tally.Add(o.Traffic, slo)
+		tally.Add(o.Verdict(slo))
 	}
 	return tally
 }
