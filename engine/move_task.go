@@ -142,6 +142,7 @@ func (e *Engine) assess(ctx context.Context, config *lang.Config, s survey, snap
 	for i, worker := range movable {
 		live := snapshot.Live[worker.ID]
 		live.Platform, live.Immovable, caveats[worker.ID] = results[i].Platform, results[i].Immovable, results[i].Caveat
+		live.Stateless = results[i].Stateless
 		snapshot.Live[worker.ID] = live
 	}
 	return caveats

@@ -43,7 +43,7 @@ var errNothingConnected = errors.New("no worker is on a node with a runtime: add
 // it ends, so the result counts what was kept even when there is an error. It
 // is refused beside watch, which records the same intervals itself.
 func (e *Engine) Observe(ctx context.Context, config *lang.Config, options ObserveOptions) (Observed, error) {
-	o := observer{Engine: e, ObserveOptions: options, sampler: e.newSampler(config), problems: problemList{}}
+	o := observer{Engine: e, ObserveOptions: options, sampler: e.newSampler(config), problems: problemList{}, measured: map[string]bool{}}
 	err := o.run(ctx, config)
 	return Observed{Intervals: o.intervals, Observations: o.observations, Problems: o.problems}, err
 }
@@ -56,6 +56,7 @@ type observer struct {
 
 	intervals, observations int
 	problems                problemList
+	measured                map[string]bool // the topologies that showed a latency, or that no event arrived
 }
 
 func (o *observer) run(ctx context.Context, config *lang.Config) error {
@@ -90,7 +91,10 @@ func (o *observer) run(ctx context.Context, config *lang.Config) error {
 	if o.observations == 0 {
 		return o.problems.explain("nothing could be observed:")
 	}
-	return o.store.Prune(ctx, config, o.clock.Now())
+	if err := o.store.Prune(ctx, config, o.clock.Now()); err != nil {
+		return err
+	}
+	return o.checkMeasured(config)
 }
 
 func (o *observer) interval(ctx context.Context, length time.Duration) error {
@@ -104,6 +108,9 @@ func (o *observer) interval(ctx context.Context, length time.Duration) error {
 	}
 	if err := o.store.Record(ctx, observations...); err != nil {
 		return fmt.Errorf("record observations: %w", err)
+	}
+	for _, seen := range observations {
+		o.measured[seen.Topology] = o.measured[seen.Topology] || seen.Latency.Known || seen.Rate == record.Some[lang.Rate](0)
 	}
 	o.intervals++
 	o.observations += len(observations)
@@ -119,4 +126,14 @@ func (o *observer) report(observations []record.Observation, problems []Problem)
 		Observations: observations,
 		Problems:     o.problems[known:],
 	})
+}
+
+// checkMeasured fails if a topology's metrics gave nothing that a plan could use.
+func (o *observer) checkMeasured(config *lang.Config) error {
+	for _, topology := range config.Topologies {
+		if measured, observed := o.measured[topology.Name]; observed && !measured && topology.Metrics != nil {
+			return o.problems.explain(fmt.Sprintf("the use of CPU was recorded, but %s showed no latency:", lang.Address{Topology: topology.Name}))
+		}
+	}
+	return nil
 }

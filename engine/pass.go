@@ -26,7 +26,9 @@ func (w *watcher) pass(ctx context.Context, pass Pass, mayCut bool) {
 		w.guard.beginAt(w.sampler.tracks)
 		w.restart = false
 	}
-	w.prune(ctx)
+	if !w.DryRun {
+		w.prune(ctx)
+	}
 	if ctx.Err() != nil {
 		return // what failed was only cut short
 	}

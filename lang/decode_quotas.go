@@ -9,6 +9,8 @@ import (
 
 var (
 	asInterval = asDuration.Where(func(d time.Duration) bool { return d >= time.Second }, `it must be at least "1s"`)
+	// Less would drop the daily peak, and "6m" is typed for six months.
+	asRetention = asDuration.Where(func(d time.Duration) bool { return d >= 24*time.Hour }, `it must be at least "1d"; m is minutes, so six months is "180d"`)
 	// A bare 10 would be ten cores.
 	asStep   = asCPU.Where(func(m Millicores) bool { return m >= 1 && m <= 1000 }, `it must be from "1m" to "1000m", and a bare number is in cores`)
 	asLevels = schema.List(schema.Parsed(parseRate), `["20000/min", "50000/min"]`).Where(slices.IsSorted, "the rates must rise")
@@ -28,7 +30,7 @@ func decodeQuotas(b *schema.Block) Quotas {
 		schema.Attr("min_saving", &q.MinSaving, asShare),
 		schema.Attr("guard", &q.Guard, schema.Bool),
 		schema.Attr("on_stop", &q.OnStop, schema.OneOf(RaiseToPeak, HoldLimits)),
-		schema.Attr("retention", &q.Retention, asPositiveDuration),
+		schema.Attr("retention", &q.Retention, asRetention),
 	)
 	if b.Sure("interval", "retention") && q.Retention < q.Interval {
 		b.Reject("retention", "Retention is shorter than the interval",

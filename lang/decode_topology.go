@@ -75,7 +75,8 @@ func decodeSLO(b *schema.Block) (SLO, *Percentile) {
 	b.Decode(
 		schema.Attr("latency", &slo.Latency, asPositiveDuration).Required(`"200ms"`).Suspect(minutesFrom(10)),
 		schema.Attr("percentile", &slo.Percentile, asPercentile),
-		schema.Attr("budget", &slo.Budget, asShare.Where(positive[Share], `no limit can promise that no interval misses, so allow some, such as "0.1%"`)),
+		schema.Attr("budget", &slo.Budget, asShare.Where(positive[Share], `no limit can promise that no interval misses, so allow some, such as "0.1%"`).
+			Where(func(s Share) bool { return s < 0.5 }, `it is the share of intervals that may miss, not that must meet the SLO: for 99% to meet it, write "1%"`)),
 	)
 	if !b.Sure("percentile") {
 		return slo, nil

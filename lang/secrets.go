@@ -43,6 +43,18 @@ var secretName = regexp.MustCompile(`(?i)token|secret|pass|key|auth|cred|sig|jwt
 // NamesSecret guesses whether a query's parameter or an environment variable holds one.
 func NamesSecret(name string) bool { return secretName.MatchString(name) }
 
+var plainSegment = regexp.MustCompile(`^(.{0,5}|[a-z]{1,16}([_.-][a-z]{1,16})*[0-9]{0,2})$`)
+
+// SecretsInPath gives the segments of a URL's path that look more like a token than a word.
+func SecretsInPath(path string) (secrets Secrets) {
+	for segment := range strings.SplitSeq(path, "/") {
+		if !plainSegment.MatchString(segment) || NamesSecret(segment) {
+			secrets = append(secrets, segment)
+		}
+	}
+	return secrets
+}
+
 // inURL matches a URL's login and query. It is no parser, since a message is
 // most likely to quote a URL that does not parse.
 var inURL = regexp.MustCompile(`://(?:([^\s"/?]+|[^\s"?]+)@)?[^\s"?]*(?:\?([^\s"#]+))?`)

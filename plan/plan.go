@@ -87,6 +87,8 @@ type Move struct {
 	// Failover is set where the old node is unreachable, so that the worker
 	// starts again without its state.
 	Failover bool `json:"failover,omitempty"`
+	// Stateless is set where its engine shows that it has no files to carry over.
+	Stateless bool `json:"stateless,omitempty"`
 }
 
 // Seconds is a modelled time.

@@ -62,6 +62,7 @@ type Blueprint interface {
 type Portability struct {
 	Platform  string // that its image runs on, as in [record.Host]; empty if unknown
 	Immovable string // why a move would lose data or cannot be made, if so
+	Stateless bool   // it has no volume, mount or state path of its own
 	Caveat    string // what a move changes that its owner should know, if anything
 }
 

@@ -30,6 +30,7 @@ func (r *Runtime) Assess(ctx context.Context, move providers.Move) (p providers.
 	if len(old.HostConfig.PortBindings) > 0 || old.HostConfig.PublishAllPorts {
 		p.Caveat = "its published ports will have the new node's address, where they must be free"
 	}
+	p.Stateless = len(move.StatePaths) == 0 && !slices.ContainsFunc(old.Mounts, func(m container.MountPoint) bool { return holdsData(m, move) })
 	p.Immovable, err = r.immovable(ctx, old, move)
 	return p, err
 }
@@ -57,7 +58,7 @@ func (r *Runtime) immovable(ctx context.Context, old container.InspectResponse, 
 		return why, nil
 	}
 	for _, m := range old.Mounts {
-		if m.Type == mount.TypeTmpfs || isShared(m, move) {
+		if !holdsData(m, move) {
 			continue
 		}
 		if why, err = r.uncopiable(ctx, old.ID, m); err != nil {
@@ -140,4 +141,9 @@ func isShared(m container.MountPoint, move providers.Move) bool {
 func within(dir, p string) bool {
 	dir, p = path.Clean(dir), path.Clean(p)
 	return p == dir || strings.HasPrefix(p, strings.TrimSuffix(dir, "/")+"/")
+}
+
+// holdsData reports whether a mount has files that the new node lacks.
+func holdsData(m container.MountPoint, move providers.Move) bool {
+	return m.Type != mount.TypeTmpfs && !isShared(m, move)
 }

@@ -9,6 +9,7 @@ import (
 // Running is a container that could be a worker.
 type Running struct {
 	Name    string
+	Image   string
 	Service string // Compose's "project/service", or empty
 }
 
@@ -23,7 +24,7 @@ func (r *Runtime) Discover(ctx context.Context) ([]Running, error) {
 	var found []Running
 	for _, c := range live {
 		if c.state == container.StateRunning && c.name != "" {
-			found = append(found, Running{Name: c.name, Service: c.service})
+			found = append(found, Running{Name: c.name, Image: c.image, Service: c.service})
 		}
 	}
 	return found, err

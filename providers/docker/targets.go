@@ -18,6 +18,7 @@ import (
 type listed struct {
 	id      string
 	name    string
+	image   string
 	service string // "project/service", or empty
 	state   container.ContainerState
 }
@@ -26,6 +27,7 @@ type listed struct {
 type summary struct {
 	ID     string `json:"Id"`
 	Names  []string
+	Image  string
 	State  container.ContainerState
 	Labels struct {
 		Project string `json:"com.docker.compose.project"`
@@ -42,7 +44,7 @@ func (r *Runtime) list(ctx context.Context, all bool) ([]listed, error) {
 	}
 	containers := make([]listed, len(summaries))
 	for i, summary := range summaries {
-		containers[i] = listed{id: summary.ID, name: summary.name(), service: summary.service(), state: summary.State}
+		containers[i] = listed{id: summary.ID, name: summary.name(), image: summary.Image, service: summary.service(), state: summary.State}
 	}
 	slices.SortFunc(containers, func(a, b listed) int { return strings.Compare(a.name, b.name) })
 	return containers, nil

@@ -55,7 +55,7 @@ func newEndpoint(verb, raw string, metrics lang.Metrics, client *http.Client) *e
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return nil
 	}
-	secrets := lang.SecretsInURLs(raw)
+	secrets := append(lang.SecretsInURLs(raw), lang.SecretsInPath(address.EscapedPath())...)
 	if metrics.SensitiveURL {
 		for segment := range strings.SplitSeq(address.EscapedPath(), "/") {
 			if segment != "metrics" {
@@ -182,12 +182,16 @@ func (e *endpoint) failed(err error) error {
 	return fmt.Errorf("%s %s: %w", e.verb, e.name, err)
 }
 
-// redact takes the credentials out of a server's words, since some echo
-// them, and then cuts them short.
-func (e *endpoint) redact(words string) string {
+// credentials are what a server may echo, in an error or in a label.
+func (e *endpoint) credentials() lang.Secrets {
 	token, _ := reveal(e.auth.BearerToken, e.auth.BearerTokenFile) // what cannot be read was not sent
 	password, _ := reveal(e.auth.Password, e.auth.PasswordFile)
-	words = slices.Concat(e.secrets, lang.LoginSecrets(e.auth.Username, password), []string{strings.TrimSpace(token)}).Hide(words)
+	return slices.Concat(e.secrets, lang.LoginSecrets(e.auth.Username, password), []string{strings.TrimSpace(token)})
+}
+
+// redact takes the credentials out of a server's words, and then cuts them short.
+func (e *endpoint) redact(words string) string {
+	words = e.credentials().Hide(words)
 	if len(words) > maxWords {
 		return strings.ToValidUTF8(words[:maxWords], "") + "…"
 	}

@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -154,4 +155,20 @@ func TestTLSBothWays(t *testing.T) {
 	wantError(t, problemOf(t, scraperOf(t, server.URL, lang.Auth{}, files)))
 	wantError(t, problemOf(t, scraperOf(t, server.URL, lang.Auth{}, lang.TLS{})), "failed to verify certificate")
 	wantError(t, problemOf(t, scraperOf(t, server.URL, lang.Auth{}, lang.TLS{CAFile: certificate})), "scrape "+server.URL)
+}
+
+func TestALabelThatEchoesTheTokenIsRedacted(t *testing.T) {
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "latency{seen=%q} 1\n", r.Header.Get("Authorization"))
+	})
+	scraper, err := NewScraper(lang.Topology{Metrics: &lang.Metrics{
+		Scrape: []string{url}, Latency: selector(t, `latency{seen="nothing"}`), Unit: time.Second, Auth: lang.Auth{BearerToken: "hunter2hunter2"},
+	}}, time.Now)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = problemOf(t, scraper)
+	if wantError(t, err, "on offer", "seen="); strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("the token shows in %q", err)
+	}
 }

@@ -99,7 +99,21 @@ func (s *Scraper) Measure(ctx context.Context) (record.Traffic, error) {
 		traffic.Failures, err = s.failures.read(scrapes, began.IsZero()).rate()
 		problems.add(err)
 	}
-	return traffic, problems.joined()
+	return traffic, s.redacted(problems)
+}
+
+// redacted hides the credentials in problems, which quote the pages' names and labels.
+func (s *Scraper) redacted(list problemList) error {
+	for i, problem := range list.problems {
+		words := problem.Error()
+		for _, endpoint := range s.endpoints {
+			words = endpoint.credentials().Hide(words)
+		}
+		if words != problem.Error() {
+			list.problems[i] = errors.New(words)
+		}
+	}
+	return list.joined()
 }
 
 // fillLatency expects the rate to be filled in already.

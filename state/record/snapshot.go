@@ -46,6 +46,8 @@ type LiveWorker struct {
 	Platform string
 	// Immovable says why a move would lose data or cannot be made, if so.
 	Immovable string
+	// Stateless is set where it is known to keep no files that a move would have to carry.
+	Stateless bool
 }
 
 // Limit is the tightest limit of any instance.

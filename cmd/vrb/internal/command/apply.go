@@ -75,7 +75,7 @@ func (a *app) destroyCommand() *cobra.Command {
 func (a *app) applyNew(ctx context.Context, options plan.Options) error {
 	open := state.Open
 	if options.Destroy {
-		open = openExistingOrEmpty
+		open = state.OpenExisting
 	}
 	return a.withSession(ctx, open, func(s session) (err error) {
 		var recovered []engine.Entry

@@ -18,9 +18,10 @@ import (
 // exporting is one run of export.
 type exporting struct {
 	*app
-	options plan.Options
-	format  export.Format
-	out     string
+	options   plan.Options
+	format    export.Format
+	out       string
+	allowLoss bool
 }
 
 func (a *app) exportCommand() *cobra.Command {
@@ -44,6 +45,7 @@ func (a *app) exportCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&e.out, "out", "", "Write a file for each node to `DIR`, instead of one to standard output")
+	command.Flags().BoolVar(&e.allowLoss, "allow-data-loss", false, "Move a Compose service even if its volumes and state would stay behind")
 	horizonFlag(command, &e.options)
 	targetFlag(command, &e.options.Targets, "Plan changes only to")
 	a.configFlags(command)
@@ -92,7 +94,7 @@ func (e *exporting) exportSaved(path string) error {
 }
 
 func (e *exporting) export(config *lang.Config, p plan.Plan) error {
-	exported, err := export.New(e.format, config, p)
+	exported, err := export.New(e.format, config, p, e.allowLoss)
 	if err != nil {
 		return err
 	}

@@ -36,13 +36,3 @@ func closing(release, run func() error) (err error) {
 	}()
 	return run()
 }
-
-// openExistingOrEmpty is for a command that has nothing to do without a state,
-// and should leave none behind.
-func openExistingOrEmpty(ctx context.Context, path string) (*state.Store, error) {
-	store, err := state.OpenExisting(ctx, path)
-	if errors.Is(err, state.ErrNoState) {
-		return state.OpenMemory(ctx)
-	}
-	return store, err
-}

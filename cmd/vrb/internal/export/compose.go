@@ -13,10 +13,11 @@ var compose = Format{
 	takes: func(w lang.Worker) bool {
 		return w.Export == nil && (w.Target.Kind == lang.Service || w.Target.Kind == lang.Container)
 	},
-	needs:   "workers with a service or a container",
-	part:    projectOf,
-	caveats: composeCaveats,
-	write:   writeOverride,
+	needs:     "workers with a service or a container",
+	part:      projectOf,
+	dropsData: true,
+	caveats:   composeCaveats,
+	write:     writeOverride,
 }
 
 // projectOf is empty for a container, which is taken for the service of its name.

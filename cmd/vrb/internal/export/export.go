@@ -26,6 +26,8 @@ type Format struct {
 	needs string
 	// part names the part of its node's workers that a worker shares a file with.
 	part func(lang.Worker) string
+	// dropsData is set where a move leaves a worker's volumes behind.
+	dropsData bool
 	// caveats say where a file cannot do what the plan does.
 	caveats func(worker) []string
 	// write gives a file, which may carry on from the one that it replaces.
@@ -68,7 +70,8 @@ func (e entry) here() bool { return e.after().Node.Value == e.node.Name }
 
 // New takes the workers of a plan that was made from the configuration. It
 // leaves out those that are released, so that they get their own limits back.
-func New(format Format, config *lang.Config, p plan.Plan) (Export, error) {
+// A worker whose move might lose data stays where it is, unless allowLoss is set.
+func New(format Format, config *lang.Config, p plan.Plan, allowLoss bool) (Export, error) {
 	e := Export{format: format}
 	var leftOut []string
 	for _, change := range p.Changes {
@@ -79,6 +82,11 @@ func New(format Format, config *lang.Config, p plan.Plan) (Export, error) {
 		if !format.takes(configured) {
 			leftOut = append(leftOut, fmt.Sprintf("%s is left out: %s.", configured.ID, otherWay(configured)))
 			continue
+		}
+		if change.Move != nil && !change.Move.Stateless && format.dropsData && !allowLoss {
+			e.Warnings = append(e.Warnings, fmt.Sprintf("%s stays on node %q: it may keep data there, which %s would not carry to %q. To move it even so, give -allow-data-loss.",
+				configured.ID, change.Change.Before.Node.Value, format.Name, change.Change.After.Node.Value))
+			change.Move, change.Change.After = nil, change.Change.Before
 		}
 		w := worker{Worker: configured, change: change}
 		for _, name := range w.Candidates {

@@ -9,12 +9,14 @@ import (
 	"time"
 
 	"github.com/prometheus/common/expfmt"
+	"golang.org/x/net/netutil"
 )
 
 const (
 	requestTimeout = 10 * time.Second
-	idleTimeout    = 2 * time.Minute
 	maxHeaderBytes = 16 << 10
+	// maxConnections leaves the files that watch needs, under even a low ulimit.
+	maxConnections = 32
 )
 
 // Listen serves /metrics and /healthz until stop is called. It returns the
@@ -26,10 +28,11 @@ func (m *Monitor) Listen(address string, log *slog.Logger) (bound net.Addr, stop
 	}
 	server := &http.Server{
 		Handler: m.handler(), ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
-		ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, MaxHeaderBytes: maxHeaderBytes,
 	}
+	server.SetKeepAlivesEnabled(false) // or idle clients would hold every connection
 	go func() {
-		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(netutil.LimitListener(listener, maxConnections)); !errors.Is(err, http.ErrServerClosed) {
 			log.Error("stopped serving /metrics and /healthz", "error", err)
 		}
 	}()

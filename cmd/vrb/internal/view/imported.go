@@ -1,6 +1,8 @@
 package view
 
 import (
+	"strings"
+
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/draft"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/series"
@@ -19,6 +21,8 @@ func Imported(out *terminal.Stream, file string, d *draft.Draft, offer series.Of
 		candidates(out, "events", offer.Events, offer.PicksEvents())
 	}
 	out.Line(terminal.BoldGreen.Text("Wrote "+file), terminal.Plain.Textf(" with %s.", Count(d.WorkerCount(), "worker")))
+	listWorkers(out, "Workers", d.Workers)
+	listWorkers(out, "Commented out, as databases, brokers or monitoring", d.LeftOut)
 	if d.Node.Runtime == "" {
 		out.Linef("It has no runtime yet. Set the SLO's latency, check the lines marked GUESS, and then:")
 		Steps(out, []starter.Step{
@@ -59,4 +63,14 @@ func candidates(out *terminal.Stream, role string, families []prometheus.Family,
 		out.Linef("  None is named like the latency, so that series' own count gives the load.")
 	}
 	out.Line()
+}
+
+func listWorkers(out *terminal.Stream, heading string, workers []draft.Worker) {
+	names := make([]string, len(workers))
+	for i, w := range workers {
+		names[i] = w.Name
+	}
+	if len(names) > 0 {
+		out.Linef("%s: %s.", heading, strings.Join(names, ", "))
+	}
 }

@@ -95,7 +95,7 @@ func show(t *testing.T, config *lang.Config, p plan.Plan) {
 	comment, drawing := markdown.Plan(p), diagram.New(config, p)
 	shown.WriteString(comment + drawing.DOT() + drawing.Mermaid())
 	for _, format := range export.Formats {
-		if exported, err := export.New(format, config, p); err == nil {
+		if exported, err := export.New(format, config, p, false); err == nil {
 			whole, _ := exported.Whole() // a refusal has no text
 			shown.Write(whole)
 		}

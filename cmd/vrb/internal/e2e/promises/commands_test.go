@@ -47,6 +47,8 @@ func TestExitCodes(t *testing.T) {
 
 func TestJSONFields(t *testing.T) {
 	workIn(t, firstRelease)
+	write(t, "main.vrb.hcl", strings.Replace(string(must(os.ReadFile("main.vrb.hcl"))),
+		`{ start_on = node.vm }`, "{\nstart_on = node.vm\nnodes = [node.gw, node.vm]\n}", 1))
 	var facts []string
 	run := func(lines ...string) {
 		for _, line := range lines {

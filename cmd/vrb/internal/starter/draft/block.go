@@ -104,3 +104,10 @@ func comment(text string) *hclwrite.Token {
 	}, text)
 	return &hclwrite.Token{Type: hclsyntax.TokenComment, Bytes: []byte(strings.TrimSpace("# " + text))}
 }
+
+// commentedOut gives the block as comments, under a heading.
+func (b block) commentedOut(heading string) block {
+	file := hclwrite.NewEmptyFile()
+	b.appendTo(file.Body())
+	return block{comments: append([]string{heading}, strings.Split(strings.TrimSpace(string(file.Bytes())), "\n")...)}
+}

@@ -19,6 +19,7 @@ type Draft struct {
 	Topology string
 	Comments []string // on the topology
 	Workers  []Worker
+	LeftOut  []Worker // are written as comments
 	Graph    []Vertex // has no cycle, and no source that nothing reads
 	Warnings []string // are in the file too
 
@@ -75,6 +76,10 @@ func (d *Draft) topology() block {
 	for _, w := range d.Workers {
 		workers[w.Name] = taken.give(w.Name)
 		blocks = append(blocks, block{comments: w.Comments, kind: "worker", label: workers[w.Name], attributes: w.Attributes})
+	}
+	for _, w := range d.LeftOut {
+		blocks = append(blocks, block{kind: "worker", label: taken.give(w.Name), attributes: w.Attributes}.
+			commentedOut("It looks like a database, a broker or monitoring, which others may depend on. To size it too:"))
 	}
 	blocks = append(blocks, graphBlocks(d.Graph, workers)...)
 	return block{comments: d.Comments, kind: "topology", label: names{}.give(d.Topology), blocks: blocks}

@@ -2,7 +2,6 @@ package draft
 
 import (
 	"fmt"
-	"maps"
 	"net/url"
 	"slices"
 
@@ -40,17 +39,21 @@ func (d *Draft) SetMetrics(m Metrics) {
 
 func (d *Draft) scrapeURL(number int, raw string) hclwrite.Tokens {
 	address, err := url.Parse(raw)
-	if err != nil || address.User == nil && !slices.ContainsFunc(slices.Collect(maps.Keys(address.Query())), lang.NamesSecret) {
-		if err == nil && address.RawQuery != "" {
-			d.Warnf("Metrics URL %d is written with its query. If that holds a secret, move the URL to a sensitive variable.", number)
-		}
+	if err != nil {
+		address = &url.URL{}
+	}
+	inPath := lang.SecretsInPath(address.EscapedPath())
+	if err == nil && address.User == nil && address.RawQuery == "" && len(inPath) == 0 {
 		return hclwrite.TokensForValue(cty.StringVal(raw))
 	}
-	address.User, address.RawQuery = nil, ""
+	public := url.URL{Scheme: address.Scheme, Host: address.Host}
+	if len(inPath) == 0 {
+		public.Path = address.Path
+	}
 	name := fmt.Sprint("metrics_url_", number)
-	d.Warnf("Metrics URL %d is written without its credentials. Set VRB_VAR_%s to the whole URL.", number, name)
+	d.Warnf("Metrics URL %d is written without the parts that may be credentials. Set VRB_VAR_%s to the whole URL.", number, name)
 	d.variables = append(d.variables, block{
-		kind: "variable", label: name, attributes: []Attribute{Text("default", address.String()), Flag("sensitive")},
+		kind: "variable", label: name, attributes: []Attribute{Text("default", public.String()), Flag("sensitive")},
 	})
 	return reference("var", name)
 }

@@ -39,7 +39,10 @@ func FromDocker(ctx context.Context, project string) (*draft.Draft, error) {
 }
 
 // unit is a service, or a container that is in none.
-type unit struct{ project, name string }
+type unit struct {
+	project, name  string
+	infrastructure bool
+}
 
 func ofContainers(containers []docker.Running, project string) (*draft.Draft, error) {
 	units := unitsOf(containers)
@@ -63,7 +66,14 @@ func ofContainers(containers []docker.Running, project string) (*draft.Draft, er
 		d.Topology = units[0].project
 	}
 	for _, u := range units {
-		d.Workers = append(d.Workers, u.worker())
+		if u.infrastructure {
+			d.LeftOut = append(d.LeftOut, u.worker())
+		} else {
+			d.Workers = append(d.Workers, u.worker())
+		}
+	}
+	if len(d.Workers) == 0 {
+		return nil, errors.New("only databases, brokers and monitoring are running on the Docker engine: start the pipeline's own containers first")
 	}
 	return d, nil
 }
@@ -75,6 +85,7 @@ func unitsOf(containers []docker.Running) []unit {
 		if units[i].name = c.Name; serviceForm.MatchString(c.Service) {
 			units[i].project, units[i].name, _ = strings.Cut(c.Service, "/")
 		}
+		units[i].infrastructure = isInfrastructure(units[i].name, c.Image)
 	}
 	slices.SortFunc(units, func(a, b unit) int { return slices.Compare([]string{a.project, a.name}, []string{b.project, b.name}) })
 	return slices.Compact(units)

@@ -1,0 +1,22 @@
+package running
+
+import (
+	"path"
+	"regexp"
+	"strings"
+)
+
+// infrastructure matches the words that databases, brokers and monitoring go by.
+// Others depend on them too, so one pipeline's latency must not size them.
+var infrastructure = regexp.MustCompile(`^(cp-)?(` +
+	`db|database|postgres(ql)?|postgis|timescaledb|mysql|mariadb|mssql|mongo(db)?|redis|valkey|memcached|influxdb|questdb|clickhouse|` +
+	`cassandra|scylla|couchdb|elasticsearch|opensearch|minio|etcd|zookeeper|` +
+	`broker|kafka|redpanda|pulsar|rabbitmq|activemq|nats|(eclipse-)?mosquitto|emqx|hivemq|vernemq|` +
+	`prometheus|grafana|cadvisor|loki|vrb)([_-](server|ce|oss|ha|[0-9]+))?$`)
+
+// isInfrastructure guesses by a container's name, and by that of its image.
+func isInfrastructure(name, image string) bool {
+	image, _, _ = strings.Cut(image, "@")
+	image, _, _ = strings.Cut(path.Base(image), ":")
+	return infrastructure.MatchString(strings.ToLower(name)) || infrastructure.MatchString(image)
+}
