@@ -116,7 +116,7 @@ func (w *watcher) keepStandby(ctx context.Context, s survey, worker lang.Worker)
 	if err != nil {
 		return err
 	}
-	return w.runtimes.tell(ctx, others[0], transferTimeout, func(ctx context.Context, m providers.Mover) error {
+	return w.runtimes.tell(ctx, others[0], imagePatience, func(ctx context.Context, m providers.Mover) error {
 		return m.KeepStandby(ctx, move, blueprint)
 	})
 }

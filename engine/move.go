@@ -29,6 +29,7 @@ type move struct {
 }
 
 func (e *Engine) newMove(config *lang.Config, adopted ledger, change record.Change, route route) *move {
+	route.Copies = !route.Failover && !route.parallel()
 	m := &move{Engine: e, change: change, route: route, adopted: adopted}
 	if config != nil {
 		m.worker, _ = config.Worker(change.Worker)
@@ -181,6 +182,9 @@ func (m *move) undo(ctx context.Context) error {
 			return err
 		}
 	}
+	if m.began(stepStart) && m.did(stepDiscard) {
+		m.noteKept(ctx, m.to())
+	}
 	if m.began(stepBeforeMove, stepAfterMove) {
 		if err := m.step(ctx, stepAfterMove); isStateError(err) {
 			return err
@@ -201,10 +205,27 @@ func (m *move) settle(ctx context.Context) error {
 	}
 	m.sweep(ctx)
 	if m.route.Failover {
-		m.note("it started without its state")
+		m.note("it started without the state that it had on the lost node")
 		return m.postpone(ctx, stepRetire, "it is unreachable")
 	}
-	return m.insist(ctx, stepRetire)
+	err := m.insist(ctx, stepRetire)
+	if !m.route.Copies && m.did(stepRetire) {
+		m.noteKept(ctx, m.from())
+	}
+	return err
+}
+
+// noteKept names the data that the move has left on a node, for its owner to look at and remove.
+func (m *move) noteKept(ctx context.Context, at endpoint) {
+	kept, _ := ask(ctx, m.runtimes, at, readTimeout, func(ctx context.Context, node providers.Mover) ([]string, error) {
+		if keeper, keeps := node.(providers.Keeper); keeps {
+			return keeper.Kept(ctx, m.route.Move)
+		}
+		return nil, nil
+	}) // the data is kept, whether or not it can be named
+	for _, data := range kept {
+		m.note("node %q keeps %s, whose data may be nowhere else", at.node, data)
+	}
 }
 
 // follow moves the adoption, so that the new copy inherits the limit to restore.

@@ -58,6 +58,7 @@ func (r *run) park(ctx context.Context, t task) {
 
 func (r *run) depart(ctx context.Context, t task) departed {
 	t.route.ID, t.route.Target = rand.Text(), t.Target
+	r.log.Info("moving", "subject", t.Worker.String(), "from", t.From.Node, "to", t.To.Node)
 	m := r.newMove(r.config, r.survey.adopted, t.Change, t.route)
 	if err := r.fetchBlueprint(context.WithoutCancel(ctx), t, m); err != nil {
 		return departed{m, err}

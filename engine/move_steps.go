@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -36,10 +37,10 @@ var stepWords = map[record.StepKind]string{
 }
 
 const (
-	// transferTimeout bounds the copying of an image, or of a worker's state.
-	transferTimeout = time.Hour
-	// stopTimeLimit allows for a worker that takes its time over stopping.
-	stopTimeLimit = 5 * time.Minute
+	// stepPatience is how long a step may make no progress, since the worker may be down meanwhile.
+	stepPatience = 30 * time.Second
+	// imagePatience allows for an engine that packs or unpacks a whole image in silence.
+	imagePatience = 5 * time.Minute
 	// healthTimeout is how long a copy has to become healthy, on the engine's clock.
 	healthTimeout = 5 * time.Minute
 	healthPoll    = 200 * time.Millisecond
@@ -100,20 +101,23 @@ func (r *runtimes) mover(at endpoint) (providers.Mover, error) {
 	return mover, nil
 }
 
-// ask makes one call to a mover, under a deadline.
-func ask[T any](ctx context.Context, r *runtimes, at endpoint, limit time.Duration, call func(context.Context, providers.Mover) (T, error)) (answer T, err error) {
+// ask makes one call to a mover, and gives it up if it stops making progress.
+func ask[T any](ctx context.Context, r *runtimes, at endpoint, patience time.Duration, call func(context.Context, providers.Mover) (T, error)) (answer T, err error) {
 	mover, err := r.mover(at)
 	if err != nil {
 		return answer, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := providers.WithProgressDeadline(ctx, patience)
 	defer cancel()
-	return call(ctx, mover)
+	if answer, err = call(ctx, mover); err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		err = context.Cause(ctx)
+	}
+	return answer, err
 }
 
 // tell is ask for a call with no answer.
-func (r *runtimes) tell(ctx context.Context, at endpoint, limit time.Duration, call func(context.Context, providers.Mover) error) error {
-	_, err := ask(ctx, r, at, limit, func(ctx context.Context, m providers.Mover) (struct{}, error) { return struct{}{}, call(ctx, m) })
+func (r *runtimes) tell(ctx context.Context, at endpoint, patience time.Duration, call func(context.Context, providers.Mover) error) error {
+	_, err := ask(ctx, r, at, patience, func(ctx context.Context, m providers.Mover) (struct{}, error) { return struct{}{}, call(ctx, m) })
 	return err
 }
 
@@ -128,7 +132,7 @@ func (r *runtimes) take(ctx context.Context, at endpoint, kind record.StepKind, 
 	if !known {
 		return fmt.Errorf("this vrb has no step called %q: upgrade it", kind)
 	}
-	return r.tell(ctx, at, stopTimeLimit, func(ctx context.Context, m providers.Mover) error { return call(m, ctx, move) })
+	return r.tell(ctx, at, stepPatience, func(ctx context.Context, m providers.Mover) error { return call(m, ctx, move) })
 }
 
 func (r *runtimes) blueprint(ctx context.Context, at endpoint, move providers.Move) (providers.Blueprint, error) {
@@ -141,11 +145,11 @@ func (r *runtimes) blueprint(ctx context.Context, at endpoint, move providers.Mo
 func (m *move) act(ctx context.Context, kind record.StepKind) error {
 	switch kind {
 	case stepCreate:
-		return m.runtimes.tell(ctx, m.to(), transferTimeout, func(ctx context.Context, to providers.Mover) error {
+		return m.runtimes.tell(ctx, m.to(), imagePatience, func(ctx context.Context, to providers.Mover) error {
 			return to.Create(ctx, m.route.Move, m.blueprint, m.change.To.Limit)
 		})
 	case stepCopy:
-		return m.runtimes.tell(ctx, m.to(), transferTimeout, func(ctx context.Context, to providers.Mover) error {
+		return m.runtimes.tell(ctx, m.to(), stepPatience, func(ctx context.Context, to providers.Mover) error {
 			return to.CopyState(ctx, m.route.Move, m.blueprint)
 		})
 	case stepBind:

@@ -19,15 +19,15 @@ type RolledBack struct {
 
 // Rollback gives the workers that an apply changed the nodes and limits that they
 // had before it, whatever they have now, and pauses their topologies until they are
-// resumed. An id of 0 means the newest apply that set a limit and was no
-// rollback. The configuration may be nil: it serves only for a move's hooks.
+// resumed. An id of 0 means the newest apply that did more than raise limits for safety,
+// and leaves such raises in force. The configuration may be nil: it serves only for a move's hooks.
 func (e *Engine) Rollback(ctx context.Context, config *lang.Config, id int64, hooks Hooks) (result RolledBack, err error) {
 	e.runtimes.retryHung()
 	original, err := e.applyToUndo(ctx, id)
 	if err != nil {
 		return result, err
 	}
-	if err := e.confirmUndo(ctx, original, hooks.Confirm); err != nil {
+	if err := e.confirmUndo(ctx, original, id == 0, hooks.Confirm); err != nil {
 		return result, err
 	}
 	result.Applied, err = e.exclusively(ctx, config, string(record.ByRollback), func() (Entry, error) {
@@ -36,7 +36,7 @@ func (e *Engine) Rollback(ctx context.Context, config *lang.Config, id int64, ho
 		if err != nil {
 			return Entry{}, err
 		}
-		s, tasks, err := e.undo(ctx, original)
+		s, tasks, err := e.undo(ctx, original, id == 0)
 		if err != nil {
 			return Entry{}, err
 		}
@@ -59,6 +59,11 @@ func altered(change record.Change) bool {
 	return hasSteps(change) && (change.Kind != record.Move || change.IsOpen() || change.Outcome == record.Done)
 }
 
+// isSafetyRaise tells a raise that vrb made by itself from one that somebody reviewed.
+func isSafetyRaise(apply record.Apply, change record.Change) bool {
+	return apply.Origin != record.ByApply && change.Kind != record.Move && change.From.Limit.Below(change.To.Limit)
+}
+
 func (e *Engine) applyToUndo(ctx context.Context, id int64) (record.Apply, error) {
 	if id != 0 {
 		apply, err := e.store.Apply(ctx, id)
@@ -74,16 +79,17 @@ func (e *Engine) applyToUndo(ctx context.Context, id int64) (record.Apply, error
 			return record.Apply{}, err
 		}
 		for _, apply := range applies {
-			if apply.Origin != record.ByRollback && slices.ContainsFunc(apply.Changes, altered) {
+			worthUndoing := func(c record.Change) bool { return altered(c) && !isSafetyRaise(apply, c) }
+			if apply.Origin != record.ByRollback && slices.ContainsFunc(apply.Changes, worthUndoing) {
 				return apply, nil
 			}
 		}
 	}
-	return record.Apply{}, errors.New("no apply in the journal set a limit, so there is nothing to undo")
+	return record.Apply{}, errors.New(`no apply in the journal set a limit other than for safety, so there is nothing to undo. To undo such a raise, give its ID from "vrb history"`)
 }
 
 // undo works out the tasks that reverse an apply from the live limits.
-func (e *Engine) undo(ctx context.Context, original record.Apply) (survey, []task, error) {
+func (e *Engine) undo(ctx context.Context, original record.Apply, keepRaises bool) (survey, []task, error) {
 	s, err := e.recorded(ctx)
 	if err != nil {
 		return s, nil, err
@@ -104,7 +110,10 @@ func (e *Engine) undo(ctx context.Context, original record.Apply) (survey, []tas
 	s = e.complete(ctx, s, search, nodes)
 	var tasks []task
 	for _, change := range original.Changes {
-		if t, needed := s.reverse(change, original.ID); needed {
+		t, needed := s.reverse(change, original.ID)
+		raised := isSafetyRaise(original, change) || change.To.Limit.Below(t.From.Limit)
+		undoesRaise := raised && !t.moves() && t.To.Limit.Below(t.From.Limit)
+		if needed && !(keepRaises && undoesRaise) {
 			tasks = append(tasks, t)
 		}
 	}
@@ -133,11 +142,11 @@ func (s survey) reverse(change record.Change, applyID int64) (t task, needed boo
 	return t, altered(change) && (t.blocked != nil || slices.ContainsFunc(instancesOf(reading), differs))
 }
 
-func (e *Engine) confirmUndo(ctx context.Context, original record.Apply, confirm func(plan.Plan) error) error {
+func (e *Engine) confirmUndo(ctx context.Context, original record.Apply, keepRaises bool, confirm func(plan.Plan) error) error {
 	if confirm == nil {
 		return nil
 	}
-	_, tasks, err := e.undo(ctx, original)
+	_, tasks, err := e.undo(ctx, original, keepRaises)
 	if err != nil || len(tasks) == 0 {
 		return err
 	}
@@ -150,7 +159,7 @@ func (e *Engine) confirmUndo(ctx context.Context, original record.Apply, confirm
 		}
 	}
 	if original.Origin == record.ByGuard || original.Origin == record.ByStop {
-		p.Warnings = append(p.Warnings, fmt.Sprintf("apply %d only raised limits, for safety, so this cuts them again and leaves them unguarded. "+
+		p.Warnings = append(p.Warnings, fmt.Sprintf("apply %d only raised limits, for safety, so this cuts them again. "+
 			`To undo an earlier one, find its ID with "vrb history"`, original.ID))
 	}
 	return confirm(p)

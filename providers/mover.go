@@ -30,9 +30,16 @@ type Mover interface {
 	Departures
 	Arrivals
 	Standbys
-	// Sweep removes the retired copy and the standby of the move's target, if
-	// the node has any, with all their data that is not shared.
+	// Sweep removes the standby of the move's target, if the node has one. After
+	// a move that [Move.Copies], it removes the retired copy and its data too.
 	Sweep(ctx context.Context, move Move) error
+}
+
+// Keeper is a [Mover] whose workers have data. It never removes a copy that may
+// have written what no other has, and so must tell their owner of them.
+type Keeper interface {
+	// Kept describes each such copy of the move's target.
+	Kept(ctx context.Context, move Move) ([]string, error)
 }
 
 // Move names one move of one worker. The journal keeps it, so it holds no secret.
@@ -44,6 +51,8 @@ type Move struct {
 	Old record.Instance `json:"-"`
 	// Memo is that of the blueprint, once there is one.
 	Memo string `json:"memo,omitempty"`
+	// Copies is set where the new copy gets the data of the old one.
+	Copies bool `json:"copies,omitempty"`
 
 	StatePaths  []string `json:"state_paths,omitempty"`  // copied along with the volumes
 	SharedPaths []string `json:"shared_paths,omitempty"` // mounts that are not copied
@@ -78,7 +87,8 @@ type Departures interface {
 	// Resume undoes Stop. The copy runs afterwards, whether or not it had stopped.
 	Resume(ctx context.Context, move Move) error
 	// Retire stops the copy if it runs, and keeps it and its data out of the
-	// target's way until the next Sweep. A copy that is gone is no error.
+	// target's way: until the next Sweep if the move copied the data, and
+	// otherwise for good. A copy that is gone is no error.
 	Retire(ctx context.Context, move Move) error
 }
 
@@ -86,7 +96,8 @@ type Departures interface {
 // that is marked with [Move.ID].
 type Arrivals interface {
 	// Create makes sure of the image, and makes a copy that is not started and
-	// has no state, in place of a retired one. It leaves a standby alone, and
+	// has no state, in place of a retired one. If the move copies no data, it gets
+	// any that an earlier copy left on the node. It leaves a standby alone, and
 	// fails if anything else has the target's name. The limit may be [record.NoLimit].
 	Create(ctx context.Context, move Move, blueprint Blueprint, limit record.Limit) error
 	// CopyState gives the copy the data of the old one, which has stopped.
@@ -100,8 +111,9 @@ type Arrivals interface {
 	// Commit makes the copy the worker for good, with the old one's restart policy.
 	// The copy runs afterwards, even if its node has restarted since it was healthy.
 	Commit(ctx context.Context, move Move) error
-	// Discard removes the copy, running or not, with its data and whatever else
-	// a Create that was cut off has left. That there is none is no error.
+	// Discard removes the copy, with its data and whatever else a Create that was
+	// cut off has left. One that has run and has data is only stopped and put out
+	// of the target's way. That there is none is no error.
 	Discard(ctx context.Context, move Move) error
 }
 

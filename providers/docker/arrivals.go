@@ -72,12 +72,19 @@ func (r *Runtime) Create(ctx context.Context, move providers.Move, from provider
 	if err != nil {
 		return err
 	}
-	if err := r.removeRetired(ctx, move); err != nil {
+	var inherited []container.MountPoint
+	if move.Copies {
+		err = r.removeRetired(ctx, move)
+	} else {
+		inherited, err = r.inheritance(ctx, move)
+	}
+	if err != nil {
 		return err
 	}
-	if err := r.createVolumes(ctx, move, b.design); err != nil {
+	if err := r.createVolumes(ctx, move, b.design, inherited); err != nil {
 		return err
 	}
+	b.mountInherited(&host, inherited, move)
 	return r.createContainer(ctx, move.Target.Name, config, host, b.Networks)
 }
 
@@ -107,10 +114,10 @@ func (d design) names(m container.MountPoint) bool {
 		slices.ContainsFunc(d.Host.Mounts, func(spec mount.Mount) bool { return spec.Source == m.Name })
 }
 
-// createVolumes never takes over a volume that exists, whose data is someone's.
-func (r *Runtime) createVolumes(ctx context.Context, move providers.Move, d design) error {
+// createVolumes takes over no volume that exists, whose data is someone's, unless it is inherited.
+func (r *Runtime) createVolumes(ctx context.Context, move providers.Move, d design, inherited []container.MountPoint) error {
 	for _, m := range ownVolumes(d.Mounts, move) {
-		if !d.names(m) {
+		if !d.names(m) || slices.ContainsFunc(inherited, func(earlier container.MountPoint) bool { return earlier.Name == m.Name }) {
 			continue
 		}
 		// The engine answers with the volume of that name, if it has one.
@@ -119,7 +126,7 @@ func (r *Runtime) createVolumes(ctx context.Context, move providers.Move, d desi
 			return r.failed(fmt.Sprintf("create volume %q", m.Name), err)
 		}
 		if made.Labels[moveLabel] != move.ID {
-			return fmt.Errorf("a volume called %q is already there: remove it, or add %q to shared_paths to use it as it is", m.Name, m.Destination)
+			return fmt.Errorf("a volume called %q is already there, and its data may be nowhere else: remove it, or add %q to shared_paths to use it as it is", m.Name, m.Destination)
 		}
 	}
 	return nil
@@ -218,7 +225,14 @@ func (r *Runtime) Discard(ctx context.Context, move providers.Move) error {
 }
 
 func (r *Runtime) discard(ctx context.Context, move providers.Move) error {
+	var found container.InspectResponse
 	id, err := r.arrival(ctx, move)
+	if err == nil {
+		found, err = r.describe(ctx, id, move.Target.Name)
+	}
+	if err == nil && found.State.Status != container.StateCreated && hasData(found, move) {
+		return r.keep(ctx, move, found)
+	}
 	if err == nil {
 		err = r.remove(ctx, id, move.Target.Name)
 	}

@@ -78,7 +78,7 @@ func (r *Runtime) copyParcel(ctx context.Context, source *Runtime, oldID, newID 
 		writer.CloseWithError(err)
 		repacked <- err
 	}()
-	err = r.api.CopyToContainer(ctx, newID, p.into, io.NopCloser(reader), container.CopyToContainerOptions{AllowOverwriteDirWithFile: true})
+	err = r.api.CopyToContainer(ctx, newID, p.into, providers.ProgressReader(ctx, reader), container.CopyToContainerOptions{AllowOverwriteDirWithFile: true})
 	reader.Close()
 	if err != nil {
 		return r.failed("copy "+p.root, err)

@@ -10,6 +10,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/state/record"
 )
 
 // What is added to a worker's name to name its other containers.
@@ -20,12 +21,33 @@ const (
 
 const removalPoll = 100 * time.Millisecond
 
-// Stop implements [providers.Departures]. It waits for the container's own stop timeout.
-func (r *Runtime) Stop(ctx context.Context, move providers.Move) error {
-	if err := r.setPolicy(ctx, move.Old.ID, move.Old.Name, container.RestartPolicy{Name: container.RestartPolicyDisabled}); err != nil {
+// Stop implements [providers.Departures].
+func (r *Runtime) Stop(ctx context.Context, move providers.Move) error { return r.stop(ctx, move.Old) }
+
+// stop waits for the container's own stop timeout.
+func (r *Runtime) stop(ctx context.Context, instance record.Instance) error {
+	if err := r.setPolicy(ctx, instance.ID, instance.Name, container.RestartPolicy{Name: container.RestartPolicyDisabled}); err != nil {
 		return err
 	}
-	return r.check(fmt.Sprintf("stop container %q", move.Old.Name), r.api.ContainerStop(ctx, move.Old.ID, container.StopOptions{}))
+	found, err := r.describe(ctx, instance.ID, instance.Name)
+	if err != nil {
+		return err
+	}
+	providers.Progress(ctx, stopTimeoutOf(found))
+	defer providers.Progress(ctx, 0)
+	return r.check(fmt.Sprintf("stop container %q", instance.Name), r.api.ContainerStop(ctx, instance.ID, container.StopOptions{}))
+}
+
+func stopTimeoutOf(c container.InspectResponse) time.Duration {
+	const usual, endless = 10 * time.Second, 5 * time.Minute
+	switch seconds := c.Config.StopTimeout; {
+	case seconds == nil:
+		return usual
+	case *seconds < 0:
+		return endless
+	default:
+		return time.Duration(*seconds) * time.Second
+	}
 }
 
 // Resume implements [providers.Departures]. It stops a container that runs and
@@ -47,6 +69,13 @@ func (r *Runtime) Retire(ctx context.Context, move providers.Move) error {
 		return nil
 	} else if err != nil {
 		return err
+	}
+	old, err := r.describe(ctx, move.Old.ID, move.Old.Name)
+	if err != nil {
+		return err
+	}
+	if !move.Copies && hasData(old, move) {
+		return r.keep(ctx, move, old)
 	}
 	name := move.Target.Name + retiredSuffix
 	earlier, err := r.named(ctx, name)

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/docker/docker/client"
+
+	"github.com/vrebalance/vrb/providers"
 )
 
 // ensureImage gives the engine the very image that the container runs, and
@@ -41,7 +43,7 @@ func (r *Runtime) copyImage(ctx context.Context, b blueprint) (id string, err er
 		return "", b.source.failed("read the image", err)
 	}
 	defer saved.Close()
-	reply, err := r.api.ImageLoad(ctx, saved, client.ImageLoadWithQuiet(true))
+	reply, err := r.api.ImageLoad(ctx, providers.ProgressReader(ctx, saved), client.ImageLoadWithQuiet(true))
 	if err == nil {
 		defer reply.Body.Close()
 		id, err = loadedID(reply.Body, b.ImageID)

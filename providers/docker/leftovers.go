@@ -28,7 +28,7 @@ const (
 
 // Sweep implements [providers.Mover].
 func (r *Runtime) Sweep(ctx context.Context, move providers.Move) error {
-	if err := r.removeNamed(ctx, move.Target.Name+standbySuffix); err != nil {
+	if err := r.removeNamed(ctx, move.Target.Name+standbySuffix); err != nil || !move.Copies {
 		return err
 	}
 	return r.removeRetired(ctx, move)
@@ -38,10 +38,14 @@ func (r *Runtime) removeRetired(ctx context.Context, move providers.Move) error 
 	name := move.Target.Name + retiredSuffix
 	return r.removeLeftover(ctx, move, name, func(retired container.InspectResponse) error {
 		if retired.State.Running {
-			return fmt.Errorf("container %q, which an earlier move left, is running: stop it or rename it", name)
+			return errLeftRunning(name)
 		}
 		return nil
 	})
+}
+
+func errLeftRunning(name string) error {
+	return fmt.Errorf("container %q, which an earlier move left, is running: stop it or rename it", name)
 }
 
 // freeName removes a container that an earlier move made and never started. The

@@ -23,7 +23,7 @@ import (
 // moveOf is a move within one engine, for which the new copy takes another name.
 func moveOf(t *testing.T, name string) providers.Move {
 	return providers.Move{
-		ID: rand.Text(), Target: lang.Target{Kind: lang.Container, Name: name + "-new"},
+		ID: rand.Text(), Copies: true, Target: lang.Target{Kind: lang.Container, Name: name + "-new"},
 		Old: record.Instance{ID: docker(t, "inspect", "--format={{.Id}}", name), Name: name},
 	}
 }

@@ -21,7 +21,7 @@ func TestAPatchTakesTheRequestAndNodeNameOfACluster(t *testing.T) {
 	after := plan.Values{Node: record.Some("edge"), CPU: 480, Request: record.Some[lang.Millicores](479)}
 	exported, err := New(kustomize, config, plan.Plan{Changes: []plan.ResourceChange{
 		{Topology: id.Topology, Worker: id.Worker, Move: &plan.Move{}, Change: plan.Change{After: after}},
-	}})
+	}}, false)
 	if err != nil {
 		t.Fatal(err)
 	}

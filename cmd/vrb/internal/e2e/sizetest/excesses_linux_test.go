@@ -128,14 +128,14 @@ const scrape = "scrape = [\"$URL\"]\nlatency = \"lat_seconds\"\n"
 
 func metricsExcesses() map[string]excess {
 	scraping := func(says string, server http.HandlerFunc) excess {
-		return excess{says: says, files: measured(scrape), server: server, command: "vrb observe -for 1s", warns: true}
+		return excess{says: says, files: measured(scrape), server: server, command: "vrb observe -for 1s"}
 	}
 	querying := func(says, since string, server http.HandlerFunc) excess {
 		return excess{says: says, files: measured("prometheus = \"$URL\"\nlatency_query = \"q\"\nunit = \"s\""), server: server, command: "vrb observe -since " + since}
 	}
 	comments, matrix := part{"# " + kibibyte + "\n", endless}, once(`{"status":"success","data":{"resultType":"matrix","result":[`)
 	endlessFile := func(says, attribute string) excess {
-		return excess{says: says, files: measured(scrape + attribute + ` = "/dev/zero"`), server: answering(), command: "vrb observe -for 1s", warns: true}
+		return excess{says: says, files: measured(scrape + attribute + ` = "/dev/zero"`), server: answering(), command: "vrb observe -for 1s"}
 	}
 	return map[string]excess{
 		"page":             scraping("larger than 64 MiB", answering(comments)),
@@ -216,8 +216,8 @@ topology "t" {
 		},
 		"endless trace": {says: "not a regular file", files: graph, command: "vrb simulate -load /dev/zero"},
 		"trace line":    {says: "longer than 1 MiB", files: append(graph, holding("a.csv", part{kibibyte, 2 << 10})), command: "vrb simulate -load a.csv"},
-		"log line":      {says: "more than 4096 bytes", files: measured(`latency_log = "log"`), command: whileObserving("printf '%5000s\\n' 1 >>log"), warns: true},
-		"log growth":    {says: "grew by more than 1 GiB", files: measured(`latency_log = "log"`), command: whileObserving("truncate -s +2G log"), warns: true},
+		"log line":      {says: "more than 4096 bytes", files: measured(`latency_log = "log"`), command: whileObserving("printf '%5000s\\n' 1 >>log")},
+		"log growth":    {says: "grew by more than 1 GiB", files: measured(`latency_log = "log"`), command: whileObserving("truncate -s +2G log")},
 	}
 }
 

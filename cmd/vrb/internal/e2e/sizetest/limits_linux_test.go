@@ -34,7 +34,6 @@ type excess struct {
 	command string // for sh, in which $URL is the server's; "vrb validate" by default
 	files   []file
 	server  http.HandlerFunc
-	warns   bool // the command goes on without the input, and succeeds
 }
 
 func TestSizeLimits(t *testing.T) {
@@ -64,7 +63,7 @@ func (e excess) check(t *testing.T) {
 		e.command = "vrb validate"
 	}
 	output, code := runCapped(t, dir, "URL="+url+"; "+e.command)
-	if code != 1 && !e.warns || code != 0 && e.warns || len(output) > mostOutput || !strings.Contains(output, e.says) {
+	if code != 1 || len(output) > mostOutput || !strings.Contains(output, e.says) {
 		t.Errorf("want a refusal that says %q; got exit code %d and %d bytes:\n%.1500s", e.says, code, len(output), output)
 	}
 }
