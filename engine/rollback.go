@@ -61,7 +61,8 @@ func altered(change record.Change) bool {
 
 // isSafetyRaise tells a raise that vrb made by itself from one that somebody reviewed.
 func isSafetyRaise(apply record.Apply, change record.Change) bool {
-	return apply.Origin != record.ByApply && change.Kind != record.Move && change.From.Limit.Below(change.To.Limit)
+	unattended := apply.Origin == record.ByWatch || apply.Origin == record.ByGuard || apply.Origin == record.ByStop
+	return unattended && change.Kind != record.Move && change.From.Limit.Below(change.To.Limit)
 }
 
 func (e *Engine) applyToUndo(ctx context.Context, id int64) (record.Apply, error) {

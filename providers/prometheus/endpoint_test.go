@@ -168,7 +168,7 @@ func TestALabelThatEchoesTheTokenIsRedacted(t *testing.T) {
 		t.Fatal(err)
 	}
 	err = problemOf(t, scraper)
-	if wantError(t, err, "on offer", "seen="); strings.Contains(err.Error(), "hunter2") {
+	if wantError(t, err, "on offer", "Bearer"); strings.Contains(err.Error(), "hunter2") {
 		t.Errorf("the token shows in %q", err)
 	}
 }
