@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -63,9 +64,6 @@ func (e *Engine) Apply(ctx context.Context, config *lang.Config, proposal Propos
 		if err := e.enrolRedeployed(ctx, s); err != nil {
 			return Entry{}, err
 		}
-		if err := e.spareReplicas(ctx, config, tasks); err != nil {
-			return Entry{}, err
-		}
 		r := e.newRun(config, s, tasks)
 		r.onChange = options.OnChange
 		return r.execute(ctx, header, tasks)
@@ -80,10 +78,7 @@ func (e *Engine) exclusively(ctx context.Context, config *lang.Config, command s
 		return applied, err
 	}
 	defer unlock()
-	if applied.Recovered, err = e.closeAbandoned(ctx, config); err != nil {
-		return applied, err
-	}
-	if applied.Waiting, err = e.tieLooseEnds(ctx, config); err != nil {
+	if applied, err = e.tidy(ctx, config); err != nil {
 		return applied, err
 	}
 	if applied.Entry, err = apply(); err != nil {
@@ -111,4 +106,12 @@ func (e *Engine) checkUnwatched(ctx context.Context, configured map[lang.WorkerI
 		}
 	}
 	return nil
+}
+
+// tidy ends what earlier applies have left. Its caller holds the apply lock.
+func (e *Engine) tidy(ctx context.Context, config *lang.Config) (applied Applied, err error) {
+	applied.Recovered, err = e.closeAbandoned(ctx, config)
+	waiting, untied := e.tieLooseEnds(ctx, config)
+	applied.Waiting = waiting
+	return applied, errors.Join(err, untied)
 }

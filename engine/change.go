@@ -18,6 +18,9 @@ func (r *run) change(ctx context.Context, t task) (note string, err error) {
 	if err != nil {
 		return "", err
 	}
+	if live := limitOf(reading); !holds(live, t.From.Limit) && t.To.Limit.Below(live) {
+		return "something else has raised it further, to " + live.String(), nil
+	}
 	if err := r.resize(ctx, t, reading); err != nil {
 		return "", err
 	}
@@ -33,7 +36,8 @@ func (r *run) takeOver(ctx context.Context, t task) (reading providers.Reading, 
 	if reading = r.runtimes.readOne(ctx, at); reading.Err != nil {
 		return reading, "", reading.Err
 	}
-	if live := limitOf(reading); !holds(live, t.From.Limit) {
+	// The guard takes no lock, and may have begun a raise that this one completes.
+	if live := limitOf(reading); !holds(live, t.From.Limit) && !(t.raises() && t.From.Limit.Below(live)) {
 		return reading, "", fmt.Errorf("something else changed its limit from %s to %s meanwhile", t.From.Limit, live)
 	}
 	if former, adopted := r.survey.adopted[t.Worker]; adopted && retargeted(former, at, reading) {
@@ -41,7 +45,7 @@ func (r *run) takeOver(ctx context.Context, t task) (reading providers.Reading, 
 			return reading, "", fmt.Errorf("release its former %s %q: %w", former.Target.Kind, former.Target.Name, err)
 		}
 	}
-	if err := r.enrol(ctx, r.survey.adopted, t.Worker, at, reading); err != nil {
+	if err := r.enrol(ctx, r.survey.adopted, t.Worker, at, r.survey.hosts[at.node].Engine, reading); err != nil {
 		return reading, "", stateError{err}
 	}
 	return reading, note, nil
@@ -74,7 +78,11 @@ func (r *run) resize(ctx context.Context, t task, reading providers.Reading) err
 // forgets the worker. An instance that vrb never saw still has its own limit.
 func (r *run) release(ctx context.Context, t task) (note string, err error) {
 	adoption := r.survey.adopted[t.Worker]
-	reading := r.runtimes.readOne(ctx, adoptedAt(adoption))
+	reading := r.survey.readings[t.Worker]
+	if errors.Is(reading.Err, errOtherEngine) {
+		return "", reading.Err
+	}
+	reading = r.runtimes.readOne(ctx, adoptedAt(adoption))
 	if reading.Err == nil || isGone(reading) {
 		note, err = r.restore(ctx, t, adoption, instancesOf(reading))
 	} else {

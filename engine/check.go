@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -35,6 +36,11 @@ func (e *Engine) prepare(ctx context.Context, config *lang.Config, proposal Prop
 	if err != nil {
 		return s, nil, err
 	}
+	for _, node := range slices.Sorted(maps.Keys(proposal.Engines)) {
+		if was, is := proposal.Engines[node], s.hosts[node].Engine; is != "" && is != was {
+			return s, nil, stale("it was made for engine %s, and node %q is now %s", was, node, is)
+		}
+	}
 	configured := workersOf(config)
 	for _, change := range proposal.Plan.Changes {
 		if err := s.checkChange(configured, change, proposal.Destroy); err != nil {
@@ -51,7 +57,7 @@ func (e *Engine) prepare(ctx context.Context, config *lang.Config, proposal Prop
 			return s, nil, err
 		}
 	}
-	tasks := s.tasksFor(config, proposal.Plan, nil)
+	tasks := s.tasksFor(config, proposal.Plan)
 	for _, t := range tasks {
 		if err := s.checkEnforceable(t); err != nil {
 			return s, nil, fmt.Errorf("%w. Nothing was changed", err)
@@ -116,7 +122,7 @@ func (s survey) checkChange(configured map[lang.WorkerID]lang.Worker, change pla
 	at, connected := s.workers[id]
 	_, adopted := s.adopted[id]
 	switch {
-	case action == plan.NoOp && (!connected || change.Reason.Code == plan.Excluded || change.Reason.Code == plan.Unreachable):
+	case action == plan.NoOp && (!connected || change.Hold != nil || change.Reason.Code == plan.Excluded || change.Reason.Code == plan.Unreachable):
 		return nil // the plan does not rest on its limit
 	case action == plan.NoOp:
 	case action == plan.Delete && !adopted:

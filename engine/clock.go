@@ -2,7 +2,10 @@ package engine
 
 import (
 	"context"
+	"sync"
 	"time"
+
+	"github.com/vrebalance/vrb/engine/internal/distress"
 )
 
 const (
@@ -11,7 +14,7 @@ const (
 	leastLateness = readTimeout + 5*time.Second
 	// clockSkew is more than a wall clock is slewed by within an interval.
 	clockSkew = 2 * time.Second
-	tick      = time.Second
+	tick      = distress.Tick
 )
 
 // clockJumped reports whether an interval that was to run from start to due,
@@ -42,4 +45,36 @@ func (e *Engine) tickUntil(ctx context.Context, due time.Time, do func()) error 
 		do()
 	}
 	return e.sleepUntil(ctx, due)
+}
+
+// await waits for another goroutine's work until a time on the engine's clock,
+// and reports whether it is done. It lets no simulated time pass, so that a
+// simulation goes the same way however slow the machine.
+func (e *Engine) await(ctx context.Context, done <-chan struct{}, until time.Time) bool {
+	for {
+		left := until.Sub(e.clock.Now())
+		timer := time.NewTimer(min(max(left, 0), tick))
+		select {
+		case <-done:
+			timer.Stop()
+			return true
+		case <-ctx.Done():
+			timer.Stop()
+			return false
+		case <-timer.C:
+		}
+		if !e.clock.Now().Before(until) {
+			return false
+		}
+	}
+}
+
+// inBackground starts work, and gives a channel that is closed when it ends.
+func inBackground(group *sync.WaitGroup, work func()) <-chan struct{} {
+	done := make(chan struct{})
+	group.Go(func() {
+		defer close(done)
+		work()
+	})
+	return done
 }

@@ -16,15 +16,9 @@ const (
 	staleAfterIntervals = 3
 )
 
-// isWhole reports whether an observation has all the traffic that its source should give.
-func isWhole(metrics *lang.Metrics, o record.Observation) bool {
-	countsEvents := metrics != nil && (metrics.RateQuery != "" || !metrics.Events.IsZero())
-	return (o.Rate.Known || !countsEvents) && (o.Latency.Known || o.Rate == record.Some[lang.Rate](0))
-}
-
 // checkCoverage refuses a history that a plan should not rest on.
 func checkCoverage(metrics lang.Metrics, observations []record.Observation) error {
-	usable := slices.DeleteFunc(slices.Clone(observations), func(o record.Observation) bool { return !isWhole(&metrics, o) })
+	usable := slices.DeleteFunc(slices.Clone(observations), func(o record.Observation) bool { return !o.IsWhole(&metrics) })
 	if !slices.ContainsFunc(usable, func(o record.Observation) bool { return o.Latency.Known }) {
 		return errors.New("no interval has both a latency and a load")
 	}

@@ -82,41 +82,41 @@ func (r *runtimes) standby(ctx context.Context, at endpoint, move providers.Move
 }
 
 // keepStandbys sees that each adopted worker with failover_after has a standby.
-func (w *watcher) keepStandbys(ctx context.Context, s survey) {
-	for _, topology := range w.config.Topologies {
+func (p *placer) keepStandbys(ctx context.Context, s survey) {
+	for _, topology := range p.config.Topologies {
 		for _, worker := range topology.Workers {
 			_, adopted := s.adopted[worker.ID]
 			if worker.Move.FailoverAfter == 0 || !adopted || len(s.readings[worker.ID].Instances) == 0 {
 				continue
 			}
-			if err := w.keepStandby(ctx, s, worker); err != nil {
-				w.problems.add(worker.ID, fmt.Errorf("it has no standby, and so cannot fail over: %w", err))
+			if err := p.keepStandby(ctx, s, worker); err != nil {
+				p.problems.add(worker.ID, fmt.Errorf("it has no standby, and so cannot fail over: %w", err))
 			}
 		}
 	}
 }
 
-func (w *watcher) keepStandby(ctx context.Context, s survey, worker lang.Worker) error {
+func (p *placer) keepStandby(ctx context.Context, s survey, worker lang.Worker) error {
 	if len(worker.Destinations()) == 0 {
 		return errors.New("it may not move; list its nodes to let it")
 	}
 	from := s.workers[worker.ID].endpoint
-	others := slices.DeleteFunc(otherNodes(w.config, worker, from.node), func(at endpoint) bool {
-		node, _ := w.config.Node(at.node)
+	others := slices.DeleteFunc(otherNodes(p.config, worker, from.node), func(at endpoint) bool {
+		node, _ := p.config.Node(at.node)
 		return node.Drain || s.hosts[at.node].Problem != "" || s.hosts[at.node].Platform != s.hosts[from.node].Platform
 	})
 	if len(others) == 0 {
 		return errors.New("no other node that it could run on answers and is not drained")
 	}
 	move := moveOf(worker, s.readings[worker.ID].Instances[0].Instance)
-	if _, err := w.runtimes.standby(ctx, others[0], move); !errors.Is(err, providers.ErrNotFound) {
+	if _, err := p.runtimes.standby(ctx, others[0], move); !errors.Is(err, providers.ErrNotFound) {
 		return err
 	}
-	blueprint, err := w.runtimes.blueprint(ctx, from, move)
+	blueprint, err := p.runtimes.blueprint(ctx, from, move)
 	if err != nil {
 		return err
 	}
-	return w.runtimes.tell(ctx, others[0], imagePatience, func(ctx context.Context, m providers.Mover) error {
+	return p.runtimes.tell(ctx, others[0], imagePatience, func(ctx context.Context, m providers.Mover) error {
 		return m.KeepStandby(ctx, move, blueprint)
 	})
 }

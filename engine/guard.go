@@ -1,103 +1,251 @@
 package engine
 
 import (
-	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"maps"
 	"slices"
+	"sync"
+	"time"
 
+	"github.com/vrebalance/vrb/engine/internal/distress"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
-	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// patrol is one tick of the guard. It touches the state only if a worker starves.
-func (w *watcher) patrol(ctx context.Context) {
-	now := w.runtimes.readAll(ctx, w.sampler.batches, withCounters)
-	for id, reading := range now {
-		w.sampler.tracks[id].see(reading)
-	}
-	if alarms := w.guard.see(now); len(alarms) > 0 {
-		w.problems.add(theState, w.relieve(ctx, alarms, now))
-	}
+const (
+	// mostFailures bounds the guard's tries at one worker from one pass to the next.
+	mostFailures = 3
+	// crashLoopSpan is the least time over which restarts are counted.
+	crashLoopSpan = 10 * time.Minute
+	// crashLoopPause keeps the cuts from coming back before somebody has had a look.
+	crashLoopPause = 7 * 24 * time.Hour
+)
+
+// guard raises workers that starve between two passes. It needs only their
+// runtimes: it waits for no metrics, no state, no lock and no other node.
+type guard struct {
+	*Engine
+	announce func(Entry)
+	work     sync.WaitGroup
+	// idle fires when the loop has been too busy to call patrol.
+	idle *time.Timer
+
+	patrolling sync.Mutex // held through a patrol, and for the fields below it
+	patrolled  time.Time
+	starvation distress.Starvation
+	restarts   distress.Restarts
+
+	mu       sync.Mutex // for the fields below it
+	briefing briefing
+	reading  map[endpoint]bool // the nodes that have yet to answer
+	fresh    readings          // since the last patrol
+	latest   readings
+	raising  map[lang.WorkerID]bool
+	failures map[lang.WorkerID]int
+	problems problemList
 }
 
-// relieve raises starved workers, unless another command is changing limits.
-func (w *watcher) relieve(ctx context.Context, alarms []alarm, now readings) error {
-	unlock, err := w.store.Lock(ctx, state.ApplyLock, watchCommand, 0)
-	if _, busy := lockedBy(err); busy {
-		return nil
-	} else if err != nil {
-		return err
+// briefing is what the last pass found.
+type briefing struct {
+	config    *lang.Config
+	survey    survey
+	histories map[string]record.History
+	sampler   *sampler
+}
+
+// idlePatience lets the loop's own patrol come first whenever it can.
+const idlePatience = tick + tick/10
+
+// startGuard gives a guard that patrols by itself whenever its owner is late, until stop is called.
+func (e *Engine) startGuard(ctx context.Context, announce func(Entry)) (g *guard, stop func()) {
+	g = &guard{
+		Engine: e, announce: announce, idle: time.NewTimer(idlePatience), restarts: distress.Restarts{},
+		reading: map[endpoint]bool{}, fresh: readings{}, raising: map[lang.WorkerID]bool{}, failures: map[lang.WorkerID]int{},
 	}
-	defer unlock()
-	pauses, err := w.store.Pauses(ctx, w.clock.Now())
-	if err != nil {
-		return err
-	}
-	s, err := w.recorded(ctx)
-	if err != nil {
-		return err
-	}
-	s.found, s.hosts = found{workers: w.sampler.workers, readings: now}, w.guard.hosts
-	alarms = slices.DeleteFunc(alarms, func(a alarm) bool {
-		_, adopted := s.adopted[a.worker]
-		return !adopted || pauses.Covers(a.worker) || s.isMoving(a.worker)
-	})
-	raises := onlyRaises(s.guardRaises(w.config, alarms)) // which have been fitted to their nodes
-	entry, err := w.newRun(nil, s, raises).executeUrgently(ctx, record.ByGuard, raises)
-	for _, change := range entry.Changes {
-		if id := change.ID(); change.Outcome == record.Done {
-			w.sampler.tracks[id].raised(change.After)
-		} else {
-			w.guard.held[id] = true // until the next pass
+	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx)) // a move may outlast the context
+	g.work.Go(func() {
+		for {
+			select {
+			case <-g.idle.C:
+				g.idle.Reset(idlePatience)
+				g.patrol(ctx)
+			case <-ctx.Done():
+				return
+			}
 		}
+	})
+	return g, func() {
+		cancel()
+		g.work.Wait()
+		g.idle.Stop()
 	}
-	w.problems.merge(entry.undone()...)
-	w.announce(entry)
-	return err
 }
 
-// guardRaises shares each node's spare CPU among the starved, by priority.
-func (s survey) guardRaises(config *lang.Config, alarms []alarm) []task {
-	priority := func(id lang.WorkerID) int {
-		topology, _ := config.Topology(id.Topology)
-		return topology.Priority
+// brief tells the guard what a pass found, and has it look for crash loops in that.
+func (g *guard) brief(ctx context.Context, b briefing) {
+	b.survey.adopted = maps.Clone(b.survey.adopted)
+	g.patrolling.Lock()
+	defer g.patrolling.Unlock()
+	g.mu.Lock()
+	g.briefing, g.latest = b, maps.Clone(b.survey.readings)
+	clear(g.failures)
+	g.mu.Unlock()
+	g.relieve(ctx, nil, g.looping(b.config, b.survey.readings))
+}
+
+// beginAt tells the guard of the readings that an interval begins with.
+func (g *guard) beginAt(first readings) {
+	g.patrolling.Lock()
+	defer g.patrolling.Unlock()
+	g.starvation.BeginAt(first)
+	g.patrolled = g.clock.Now()
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	clear(g.fresh)
+}
+
+// takeProblems gives those since it was last called.
+func (g *guard) takeProblems() (problems problemList) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	problems, g.problems = g.problems, nil
+	return problems
+}
+
+// patrol is one tick of the guard. It touches the state only if a worker is in distress.
+func (g *guard) patrol(ctx context.Context) {
+	g.patrolling.Lock()
+	defer g.patrolling.Unlock()
+	g.mu.Lock()
+	b := g.briefing
+	g.mu.Unlock()
+	if b.config == nil || !b.config.Quotas.Guard || g.clock.Now().Sub(g.patrolled).Abs() < tick/2 {
+		return
 	}
-	slices.SortFunc(alarms, func(a, b alarm) int {
-		return cmp.Or(cmp.Compare(priority(b.worker), priority(a.worker)), a.worker.Compare(b.worker))
-	})
-	var tasks []task
-	vacancies, given := s.vacancies(config), map[string]lang.Millicores{}
-	for _, a := range alarms {
-		id := a.worker
-		worker, _ := config.Worker(id)
-		from := limitOf(s.readings[id])
-		replicas := lang.Millicores(len(s.readings[id].Instances))
-		node := s.workers[id].node
-		spare := vacancies[node].spare() - given[node]
-		to := record.Limit(s.guardLimit(config, worker, lang.Millicores(from), spare/replicas, a.factor))
-		if worker.CPU > 0 || from == record.NoLimit || to <= from {
+	g.patrolled = g.clock.Now()
+	g.idle.Reset(idlePatience)
+	now := g.read(ctx, b.sampler.currentBatches())
+	b.sampler.saw(now)
+	g.relieve(ctx, g.starvation.See(now), g.looping(b.config, now))
+}
+
+func (g *guard) looping(config *lang.Config, now readings) []lang.WorkerID {
+	return g.restarts.See(now, g.clock.Now(), max(crashLoopSpan, (distress.LoopingRestarts+2)*config.Quotas.Interval))
+}
+
+// read gives the readings that have come in. A slow node's serve the next patrol.
+func (g *guard) read(ctx context.Context, batches []batch) (now readings) {
+	var pending []<-chan struct{}
+	g.mu.Lock()
+	for _, b := range batches {
+		if g.reading[b.at] {
 			continue
 		}
-		given[node] += lang.Millicores(to-from) * replicas
-		reason := plan.Reason{Code: plan.Guard, Message: a.why}
-		tasks = append(tasks, newTask(id, record.Resize, s.workers[id], from, to, reason))
+		g.reading[b.at] = true
+		pending = append(pending, inBackground(&g.work, func() {
+			answer := g.runtimes.readAll(ctx, []batch{b}, withCounters)
+			g.mu.Lock()
+			defer g.mu.Unlock()
+			delete(g.reading, b.at)
+			maps.Copy(g.fresh, answer)
+		}))
 	}
-	return tasks
+	g.mu.Unlock()
+	until := g.clock.Now().Add(tick / 4)
+	for _, done := range pending {
+		g.await(ctx, done, until)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now, g.fresh = g.fresh, readings{}
+	maps.Copy(g.latest, now)
+	return now
 }
 
-// guardLimit is a factor above a limit, as far as the worker and its node allow.
-func (s survey) guardLimit(config *lang.Config, worker lang.Worker, limit, spare lang.Millicores, factor float64) lang.Millicores {
-	ceiling := limit + spare
-	node, _ := config.Node(s.workers[worker.ID].node)
-	allowed := record.LiveWorker{Instances: instancesOf(s.readings[worker.ID])}.Allowed()
-	for _, bound := range []lang.Millicores{worker.MaxCPU, node.CPU, s.hosts[node.Name].CPU, allowed.Most} {
-		if bound > 0 {
-			ceiling = min(ceiling, bound)
+func (g *guard) relieve(ctx context.Context, alarms []distress.Alarm, looping []lang.WorkerID) {
+	if len(alarms)+len(looping) == 0 {
+		return
+	}
+	b := g.update(ctx)
+	snapshot := b.survey.withoutHistories(g.clock.Now())
+	snapshot.Histories = b.histories
+	asks := asksFor(alarms, snapshot)
+	for _, id := range looping {
+		why := fmt.Sprintf("has restarted %d times under a limit that vrb cut", distress.LoopingRestarts)
+		asks = append(asks, plan.Uncut(snapshot, id, plan.Reason{Code: plan.CrashLoop, Message: why}))
+	}
+
+	g.mu.Lock()
+	asks = slices.DeleteFunc(asks, func(a plan.Ask) bool { return g.raising[a.Worker] || g.failures[a.Worker] >= mostFailures })
+	r := g.newRaising(b.config, b.survey, snapshot, asks)
+	for _, t := range r.tasks {
+		g.raising[t.Worker] = true
+	}
+	g.mu.Unlock()
+	r.onEnd = func(change record.Change) { g.ended(change, b.sampler) }
+	g.await(ctx, inBackground(&g.work, func() {
+		entry, err := r.carryOut(ctx, record.ByGuard)
+		err = errors.Join(err, g.pauseLooping(ctx, b.survey, entry))
+		g.mu.Lock()
+		g.problems.merge(entry.undone()...)
+		g.problems.add(theState, err)
+		g.mu.Unlock()
+		g.announce(entry)
+	}), g.clock.Now().Add(tick/2))
+}
+
+// update gives the briefing with the latest readings, and with the state as it
+// is now if that answers at once.
+func (g *guard) update(ctx context.Context) briefing {
+	answer := make(chan survey, 1)
+	g.await(ctx, inBackground(&g.work, func() {
+		if s, err := g.recorded(ctx); err == nil {
+			answer <- s
+		}
+	}), g.clock.Now().Add(tick/4))
+
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	b := g.briefing
+	select {
+	case s := <-answer:
+		s.hosts, s.holds = b.survey.hosts, b.survey.holds
+		b.survey = s
+	default:
+		b.survey.adopted = maps.Clone(b.survey.adopted)
+	}
+	b.survey.found = found{workers: b.sampler.currentRoster(), readings: maps.Clone(g.latest)}
+	b.survey.refuseOtherEngines()
+	return b
+}
+
+func (g *guard) ended(change record.Change, sampler *sampler) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delete(g.raising, change.Worker)
+	if change.Outcome == record.Done {
+		sampler.raised(change.Worker, change.To.Limit)
+	} else {
+		g.failures[change.Worker]++
+	}
+}
+
+func (g *guard) pauseLooping(ctx context.Context, s survey, entry Entry) error {
+	var pauses record.Pauses
+	for _, change := range entry.Changes {
+		if change.Reason.Code == plan.CrashLoop && !s.pauses.Covers(change.ID()) {
+			now := g.clock.Now()
+			pauses = append(pauses, record.Pause{
+				Target: lang.Address(change.ID()), Since: now, Until: now.Add(crashLoopPause),
+				Reason: fmt.Sprintf("it kept restarting at %s; give it a min_cpu, and resume", change.Before),
+			})
 		}
 	}
-	step := config.Quotas.Step
-	raised := min(lang.Millicores(float64(limit)*factor).RoundUp(step), ceiling.RoundDown(step))
-	return max(raised, worker.MinCPU) // someone may have left it with less
+	if len(pauses) == 0 {
+		return nil
+	}
+	return g.store.Pause(ctx, pauses...)
 }

@@ -6,11 +6,12 @@ import (
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/state/record"
 )
 
-// lead asks to be the one watch that acts on some workers. It lists those that
-// this one must leave alone for now, and why.
-func (r *runtimes) lead(ctx context.Context, workers roster) (unled lang.Addresses, why problemList) {
+// lead asks to be the one watch that acts on some workers. It holds those that
+// this one must leave alone for now, and says why.
+func (r *runtimes) lead(ctx context.Context, workers roster) (holds []record.Hold, why problemList) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	batches := workers.batches()
@@ -24,20 +25,10 @@ func (r *runtimes) lead(ctx context.Context, workers roster) (unled lang.Address
 	for i, batch := range batches {
 		for j, err := range refusals[i] {
 			if err != nil {
-				unled = append(unled, lang.Address(batch.workers[j]))
+				holds = append(holds, record.Hold{Target: lang.Address(batch.workers[j]), Kind: record.LeasedElsewhere, Why: "is another watch's to change"})
 				why.add(theLease, fmt.Errorf("standing by, because %w", err))
 			}
 		}
 	}
-	return unled, why
-}
-
-// unled lists the workers that are another watch's to change. A dry run takes no lead.
-func (w *watcher) unled(ctx context.Context, s survey) lang.Addresses {
-	if w.DryRun {
-		return nil
-	}
-	unled, why := w.runtimes.lead(ctx, s.workers)
-	w.problems.merge(why...)
-	return unled
+	return holds, why
 }

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -45,21 +46,28 @@ func (l ledger) otherClaim(id lang.WorkerID, at endpoint, instance record.Instan
 // retargeted reports whether an adopted worker is now looked for elsewhere, and
 // none of what runs there is what was adopted.
 func retargeted(adoption record.Adoption, at location, reading providers.Reading) bool {
-	return len(reading.Instances) > 0 && adoptedAt(adoption) != at &&
-		!slices.ContainsFunc(reading.Instances, func(instance providers.InstanceReading) bool {
-			_, known := findInstance(adoption.Instances, instance.ID)
-			return known
-		})
+	return len(reading.Instances) > 0 && adoptedAt(adoption) != at && !knowsAny(adoption, reading)
+}
+
+func knowsAny(adoption record.Adoption, reading providers.Reading) bool {
+	return slices.ContainsFunc(reading.Instances, func(instance providers.InstanceReading) bool {
+		_, known := findInstance(adoption.Instances, instance.ID)
+		return known
+	})
 }
 
 // enrol adopts a worker if it is new, and notes the limit that each new instance
 // came with. It must succeed before any of their limits is changed.
-func (e *Engine) enrol(ctx context.Context, l ledger, id lang.WorkerID, at location, reading providers.Reading) error {
+func (e *Engine) enrol(ctx context.Context, l ledger, id lang.WorkerID, at location, on record.EngineID, reading providers.Reading) error {
 	adoption, adopted := l[id]
 	if !adopted {
 		adoption = record.Adoption{Worker: id, Since: e.clock.Now(), Limit: limitOf(reading)}
 	}
 	upToDate := adoptedAt(adoption) == at
+	if upToDate {
+		on = cmp.Or(on, adoption.Engine)
+	}
+	upToDate, adoption.Engine = upToDate && adoption.Engine == on, on
 	adoption.Node, adoption.Runtime, adoption.Target = at.node, at.runtime, at.target
 	for _, instance := range instancesOf(reading) {
 		if _, known := findInstance(adoption.Instances, instance.ID); known {
@@ -109,7 +117,7 @@ func (e *Engine) enrolRedeployed(ctx context.Context, s survey) error {
 	for _, id := range sortedIDs(s.adopted) {
 		at, surveyed := s.workers[id]
 		if reading := s.readings[id]; surveyed && reading.Err == nil && !s.isMoving(id) && !retargeted(s.adopted[id], at, reading) {
-			if err := e.enrol(ctx, s.adopted, id, at, reading); err != nil {
+			if err := e.enrol(ctx, s.adopted, id, at, s.hosts[at.node].Engine, reading); err != nil {
 				return err
 			}
 		}

@@ -236,7 +236,7 @@ func (m *move) follow(ctx context.Context) error {
 		if !known {
 			first = m.route.Old
 		}
-		first.ID = heirID
+		first.ID, adoption.Engine = heirID, ""
 		adoption.Worker, adoption.Node, adoption.Runtime, adoption.Target = m.change.Worker, at.node, at.runtime, at.target
 		adoption.Limit, adoption.Instances = m.change.To.Limit, []record.Instance{first}
 		if err := m.save(ctx, m.adopted, adoption); err != nil {
@@ -247,7 +247,7 @@ func (m *move) follow(ctx context.Context) error {
 	if reading.Err == nil && !holds(limitOf(reading), m.change.To.Limit) {
 		m.note("its limit reads back as %s", limitOf(reading))
 	}
-	return m.enrol(ctx, m.adopted, m.change.Worker, at, reading)
+	return m.enrol(ctx, m.adopted, m.change.Worker, at, "", reading)
 }
 
 // sweep removes what the worker's earlier moves left on other nodes. A node

@@ -3,28 +3,29 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
+	"sync"
 
+	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// pass closes the gap between the live limits and a fresh plan. It may cut only
-// if the state has the newest observations.
-func (w *watcher) pass(ctx context.Context, pass Pass, mayCut bool) {
+// passOptions size for the next interval alone. Moves are the placer's.
+var passOptions = plan.Options{Unattended: true, NoMoves: true}
+
+// pass closes the gap between the live limits and a fresh plan. It is told why
+// the state lacks the newest observations, if it does.
+func (w *watcher) pass(ctx context.Context, pass Pass, unrecorded error) {
 	pass.Time, pass.Config = w.clock.Now(), w.config
-	if pass.Number > 0 {
-		w.latest = make(map[string]record.Observation, len(pass.Observations))
-		for _, o := range pass.Observations {
-			w.latest[o.Topology] = o
-		}
+	w.problems.add(theState, w.converge(ctx, &pass, unrecorded))
+	if w.placer.isBusy() {
+		w.awaitPlacer(ctx, w.clock.Now().Add(tick))
 	}
-	w.problems.add(theState, w.converge(ctx, &pass, mayCut))
 	if outlasted := w.clock.Now().Sub(w.sampler.start) >= w.config.Quotas.Interval; w.restart || outlasted {
-		w.problems.merge(w.sampler.begin(ctx)...)
-		w.guard.beginAt(w.sampler.tracks)
-		w.restart = false
+		w.restartInterval(ctx)
 	}
 	if !w.DryRun {
 		w.prune(ctx)
@@ -32,119 +33,162 @@ func (w *watcher) pass(ctx context.Context, pass Pass, mayCut bool) {
 	if ctx.Err() != nil {
 		return // what failed was only cut short
 	}
+	w.problems.merge(w.guard.takeProblems()...)
 	pass.Problems, w.problems = w.problems, nil
 	w.complaints.update(w.log, pass.Problems)
+	w.telling.Lock()
+	defer w.telling.Unlock()
 	notify(w.OnPass, pass)
 }
 
+func (w *watcher) restartInterval(ctx context.Context) {
+	w.problems.merge(w.sampler.begin(ctx)...)
+	w.guard.beginAt(w.sampler.firstReadings())
+	w.restart = false
+}
+
 // converge plans and applies. Its error is from the state.
-func (w *watcher) converge(ctx context.Context, pass *Pass, mayCut bool) error {
+func (w *watcher) converge(ctx context.Context, pass *Pass, unrecorded error) error {
+	unlock, obstacle := w.takeTurn(ctx, unrecorded)
+	defer unlock()
+	s, err := w.surveyFor(ctx, *pass, obstacle)
+	if err != nil {
+		return err
+	}
+	snapshot, err := w.snapshot(ctx, w.config, s)
 	if !w.DryRun {
-		unlock, err := w.awaitApplyLock(ctx)
-		if err != nil {
-			return err
-		}
-		defer unlock()
-		mayCut = w.recover(ctx) && mayCut
+		w.guard.brief(ctx, briefing{config: w.config, survey: s, histories: snapshot.Histories, sampler: w.sampler})
 	}
-	s, err := w.survey(ctx, w.config, false)
 	if err != nil {
 		return err
 	}
-	w.problems.merge(s.problems()...)
-	for _, id := range sortedIDs(s.workers) {
-		worker, _ := w.config.Worker(id)
-		w.problems.add(id, s.checkAttainable(w.config, worker))
-	}
-	w.problems.add(theState, w.noteOutages(ctx, s))
-	w.sampler.search = s.search
-	pauses, err := w.store.Pauses(ctx, w.clock.Now())
-	if err != nil {
-		return err
-	}
-	snapshot, err := w.presentSnapshot(ctx, s)
-	if err != nil {
-		return err
-	}
-	w.noteBlindSpots(snapshot)
-	held := append(s.held(w.config, pauses), w.retries.waiting(pass.Number, &w.problems)...)
-	unled := w.unled(ctx, s)
-	held = append(held, unled...)
-	p, err := w.planner(w.config, snapshot, plan.Options{Held: held, RaiseOnly: !mayCut, NoMoves: true})
-	if err != nil {
+	w.sampler.mendStarts(snapshot)
+	if pass.Plan, err = w.planner(w.config, snapshot, passOptions); err != nil {
 		w.problems.add(thePlanner, err)
 		return nil
 	}
-	pass.Plan = p
-	w.guard.brief(s.hosts, *pass, unled)
-	if !w.DryRun {
-		if err := w.enrolRedeployed(ctx, s); err != nil {
-			w.problems.add(theState, err)
-			mayCut = false
+	for _, change := range pass.Plan.Changes {
+		if change.Reason.Code == plan.Unattainable {
+			w.problems.add(change.ID(), errors.New("held, because it "+change.Reason.Message))
 		}
-		resizes := slices.DeleteFunc(s.tasksFor(w.config, p, held), task.moves)
-		if err := w.carryOut(ctx, s, resizes, pass.Number, mayCut); err != nil {
+	}
+	if !w.DryRun {
+		if err := w.resize(ctx, s, snapshot, *pass, obstacle == nil); err != nil {
 			return err
 		}
 	}
-	if !mayCut {
-		return nil
+	if obstacle == nil {
+		unlock()
+		w.placer.start(ctx, s, pass.Number)
 	}
-	return w.place(ctx, s, held, pass.Number)
+	return nil
 }
 
-func (w *watcher) carryOut(ctx context.Context, s survey, planned []task, number int, mayCut bool) error {
-	r := w.newRun(w.config, s, planned)
-	if !mayCut {
-		planned = onlyRaises(planned)
-	}
-	s.blockUnreadable(planned)
-
-	// What cannot even be tried is a problem to report, not an apply to journal.
-	var tasks []task
-	for _, t := range w.withoutBlindCuts(planned) {
-		if obstacle := cmp.Or(t.blocked, s.checkEnforceable(t)); obstacle != nil {
-			w.problems.add(t.Worker, obstacle)
-			if t.moves() { // the others may have counted on it
-				return nil
-			}
-		} else {
-			tasks = append(tasks, t)
+// takeTurn takes the apply lock, and ends what earlier applies have left. If it
+// gives a hold, the pass may only raise. It never waits, for the sake of those raises.
+func (w *watcher) takeTurn(ctx context.Context, unrecorded error) (unlock func(), obstacle *record.Hold) {
+	unlock, err := func() {}, unrecorded
+	switch {
+	case w.placer.isBusy():
+		return unlock, &record.Hold{Kind: record.Busy, Why: "is waiting for a search or a move to end"}
+	case !w.DryRun:
+		release, locked := w.store.Lock(ctx, state.ApplyLock, watchCommand, 0)
+		if holder, busy := lockedBy(locked); busy {
+			w.log.Info("only raising limits until another command ends", "command", holder.Command, "pid", holder.PID)
+			return unlock, &record.Hold{Kind: record.Busy, Why: "is waiting for another command to end"}
 		}
+		if locked == nil {
+			unlock, locked = sync.OnceFunc(release), w.recover(ctx)
+		}
+		err = errors.Join(err, locked)
 	}
-	entry, err := r.executeUrgently(ctx, record.ByWatch, tasks)
-	w.restart = w.restart || r.touched
-	w.problems.merge(entry.undone()...)
-	w.retries.note(number, entry)
-	w.announce(entry)
+	if w.problems.add(theState, err); err != nil {
+		obstacle = &record.Hold{Kind: record.Unrecorded, Why: "is waiting, because the state cannot be written"}
+	}
+	return unlock, obstacle
+}
+
+func (w *watcher) recover(ctx context.Context) error {
+	tidied, err := w.tidy(ctx, w.config)
+	for _, entry := range tidied.Recovered {
+		w.log.Warn("closed an apply that was cut off", "apply", entry.ID, "changes", len(entry.Changes), "not_made", len(entry.undone()))
+	}
+	w.problems.merge(tidied.Waiting...)
 	return err
 }
 
-// awaitApplyLock waits for as long as another apply runs.
-func (w *watcher) awaitApplyLock(ctx context.Context) (unlock func(), err error) {
-	unlock, err = w.store.Lock(ctx, state.ApplyLock, watchCommand, 0)
-	holder, busy := lockedBy(err)
-	if busy {
-		w.log.Info("waiting for another command to end", "command", holder.Command, "pid", holder.PID)
-		w.restart = true
+// surveyFor adds the holds that only the loop knows of.
+func (w *watcher) surveyFor(ctx context.Context, pass Pass, obstacle *record.Hold) (survey, error) {
+	s, err := w.survey(ctx, w.config, false)
+	if err != nil {
+		return s, err
 	}
-	for busy && ctx.Err() == nil {
-		unlock, err = w.store.Lock(ctx, state.ApplyLock, watchCommand, passPatience)
-		_, busy = lockedBy(err)
+	w.problems.merge(s.problems()...)
+	w.problems.add(theState, w.noteOutages(ctx, s))
+	w.sampler.search = s.search
+	s.holds = w.retries.holds(pass.Number, &w.problems)
+	if obstacle != nil {
+		s.holds = append(s.holds, *obstacle)
 	}
-	return unlock, err
+	if !w.DryRun { // which takes no lease
+		leased, why := w.runtimes.lead(ctx, s.workers)
+		s.holds = append(s.holds, leased...)
+		w.problems.merge(why...)
+	}
+	observed := map[string]bool{}
+	for _, o := range pass.Observations {
+		observed[o.Topology], s.asOf = true, o.End
+	}
+	for _, topology := range w.config.Topologies {
+		if pass.Number > 0 && !observed[topology.Name] {
+			s.holds = append(s.holds, record.Hold{Target: lang.Address{Topology: topology.Name}, Kind: record.Unobserved, Why: "was not observed in the last interval"})
+		}
+	}
+	return s, nil
 }
 
-// recover reports whether the state could take all that it did. If not, a move
-// may still be open, and no other must begin.
-func (w *watcher) recover(ctx context.Context) (ok bool) {
-	entries, unclosed := w.closeAbandoned(ctx, w.config)
-	w.problems.add(theState, unclosed)
-	for _, entry := range entries {
-		w.log.Warn("closed an apply that was cut off", "apply", entry.ID, "changes", len(entry.Changes), "not_made", len(entry.undone()))
+// resize carries out a pass's plan. Where no apply can be journalled first, it makes the raises alone.
+func (w *watcher) resize(ctx context.Context, s survey, snapshot record.Snapshot, pass Pass, journalled bool) (err error) {
+	var done carried
+	if journalled {
+		if err = w.enrolRedeployed(ctx, s); err == nil {
+			tasks := slices.DeleteFunc(s.tasksFor(w.config, pass.Plan), func(t task) bool { return t.moves() || s.isMoving(t.Worker) })
+			done, err = w.carryOutUnattended(ctx, w.config, s, tasks)
+		}
 	}
-	waiting, err := w.tieLooseEnds(ctx, w.config)
-	w.problems.merge(waiting...)
-	w.problems.add(theState, err)
-	return unclosed == nil && err == nil
+	if !journalled || err != nil && done.ID == 0 && ctx.Err() == nil {
+		var unrecorded error
+		done.Entry, unrecorded = w.newRaising(w.config, s, snapshot, pass.Plan.Asks()).carryOut(ctx, record.ByWatch)
+		done.touched, err = len(done.Changes) > 0, cmp.Or(err, unrecorded)
+	}
+	w.restart = w.restart || done.touched
+	w.problems.merge(slices.Concat(done.untried, done.undone())...)
+	w.retries.note(pass.Number, done.Entry)
+	w.announce(done.Entry)
+	return err
+}
+
+// carried is what came of an apply that nobody was there to see.
+type carried struct {
+	Entry
+	untried problemList // what cannot even be tried is a problem to report, not an apply to journal
+	touched bool        // a runtime was asked to change something
+}
+
+func (e *Engine) carryOutUnattended(ctx context.Context, config *lang.Config, s survey, planned []task) (done carried, err error) {
+	r := e.newRun(config, s, planned)
+	s.blockUnreadable(planned)
+	var tasks []task
+	for _, t := range planned {
+		obstacle := cmp.Or(t.blocked, s.checkEnforceable(t))
+		done.untried.add(t.Worker, obstacle)
+		if obstacle == nil {
+			tasks = append(tasks, t)
+		} else if t.moves() { // the others may have counted on it
+			return done, nil
+		}
+	}
+	done.Entry, err = r.execute(ctx, record.Apply{Origin: record.ByWatch}, tasks)
+	done.touched = r.touched
+	return done, err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -16,6 +17,7 @@ type Pause struct {
 	Since  time.Time `json:"since"`
 	Until  time.Time `json:"until,omitzero"` // zero for until it is resumed
 	Reason string    `json:"reason,omitempty"`
+	All    bool      `json:"all,omitempty"` // it stops raises too
 }
 
 // PauseOptions are the settings of [Engine.Pause].
@@ -24,20 +26,21 @@ type PauseOptions struct {
 	// For is how long the pause lasts: until it is resumed if unknown. A known 0
 	// starts no pause and ends none.
 	For record.Maybe[time.Duration]
-	// Raise lifts the limits as watch does when it stops.
+	// Raise lifts the limits to hold the peak and the present load. With a pause, they
+	// go back to at least those that the workers were adopted with.
 	Raise bool
+	All   bool // stop raises too
 }
 
 // Paused is what [Engine.Pause] did.
 type Paused struct {
-	Pauses []Pause  `json:"pauses"`           // those that it started
-	Raised *Applied `json:"raised,omitempty"` // set if it was asked to raise
+	Pauses   []Pause   `json:"pauses"`           // those that it started
+	Raised   *Applied  `json:"raised,omitempty"` // set if it was asked to raise
+	Warnings []Problem `json:"warnings,omitempty"`
 }
 
-// Pause stops watch and its guard from changing workers. When it returns, no
-// change of theirs is under way. The pause stands even if the raise fails. The
-// configuration may be nil unless there are targets or a raise, so that a
-// broken one does not stand in the way.
+// Pause stops cuts and moves. When it returns none is under way, but for a move
+// that had begun. The pause stands even if the raise fails.
 func (e *Engine) Pause(ctx context.Context, config *lang.Config, options PauseOptions) (Paused, error) {
 	if err := e.checkPause(ctx, config, options); err != nil {
 		return Paused{}, err
@@ -47,27 +50,30 @@ func (e *Engine) Pause(ctx context.Context, config *lang.Config, options PauseOp
 		return Paused{}, fmt.Errorf("pause: %w", err)
 	}
 	result := Paused{Pauses: pausesOf(pauses)}
-	if !options.Raise {
-		return result, e.awaitPass(ctx)
+	unlock, unsettled := e.awaitPass(ctx)
+	if unlock != nil {
+		defer unlock()
 	}
-	raised, err := e.exclusively(ctx, config, "pause", func() (Entry, error) {
-		// With no pause of its own it stands in for a watch that crashed, and so
-		// leaves alone what someone else has paused.
-		return e.raiseToPeak(ctx, config, options.Targets, len(pauses) == 0)
-	})
-	result.Raised = &raised
-	return result, err
+	if !options.Raise {
+		return result, unsettled
+	}
+	var raised Applied
+	if unlock != nil {
+		raised, unsettled = e.tidy(ctx, config)
+	}
+	// With no pause of its own it stands in for a watch that crashed.
+	entry, warnings, err := e.raiseUnwatched(ctx, config, unwatched{targets: options.Targets, distrusted: len(pauses) > 0})
+	raised.Entry = entry
+	result.Raised, result.Warnings = &raised, warnings
+	return result, errors.Join(unsettled, err)
 }
 
 func (e *Engine) checkPause(ctx context.Context, config *lang.Config, options PauseOptions) error {
 	if options.For.Value < 0 {
 		return fmt.Errorf("cannot pause for %s: give a time of 0 or more", options.For.Value)
 	}
-	if len(options.Targets) == 0 && !options.Raise {
+	if len(options.Targets) == 0 {
 		return nil
-	}
-	if config == nil {
-		return errors.New("-target and -raise need the configuration; without them, every worker is paused")
 	}
 	adopted, err := e.ledger(ctx)
 	if err != nil {
@@ -86,7 +92,7 @@ func (e *Engine) checkPause(ctx context.Context, config *lang.Config, options Pa
 }
 
 func (o PauseOptions) pauses(now time.Time) record.Pauses {
-	pause := record.Pause{Since: now}
+	pause := record.Pause{Since: now, All: o.All}
 	if o.For.Known {
 		if o.For.Value == 0 {
 			return nil
@@ -103,18 +109,20 @@ func (o PauseOptions) pauses(now time.Time) record.Pauses {
 	return pauses
 }
 
-// awaitPass waits for a pass of watch that began before the pause. Any other
-// apply is not bound by pauses, and is not waited for.
-func (e *Engine) awaitPass(ctx context.Context) error {
-	unlock, err := e.lockApply(ctx, "pause")
-	if err == nil {
-		unlock()
-		return nil
+// awaitPass waits for a pass of watch that began before the pause, and takes the
+// apply lock. It does not wait for a move or for another command, and then gives no lock.
+func (e *Engine) awaitPass(ctx context.Context) (unlock func(), err error) {
+	for range passPatience / tick {
+		unlock, err = e.store.Lock(ctx, state.ApplyLock, "pause", tick)
+		holder, busy := lockedBy(err)
+		if !busy {
+			return unlock, err
+		}
+		if s, _ := e.recorded(ctx); len(s.openMoves) > 0 || holder.Command != watchCommand && holder.Command != "" {
+			return nil, nil
+		}
 	}
-	if holder, busy := lockedBy(err); busy && holder.Command != watchCommand {
-		return nil
-	}
-	return fmt.Errorf("the pause is in force, but watch may still be ending a change: %w", err)
+	return nil, fmt.Errorf("the pause is in force, but watch may still be ending a change: %w", err)
 }
 
 // Resumed is what [Engine.Resume] did.
@@ -138,7 +146,7 @@ func (e *Engine) Resume(ctx context.Context, targets lang.Addresses) (Resumed, e
 func pausesOf(pauses record.Pauses) []Pause {
 	shown := make([]Pause, len(pauses))
 	for i, pause := range pauses {
-		shown[i] = Pause{Since: pause.Since.UTC(), Until: pause.Until.UTC(), Reason: pause.Reason}
+		shown[i] = Pause{Since: pause.Since.UTC(), Until: pause.Until.UTC(), Reason: pause.Reason, All: pause.All}
 		if pause.Target != (lang.Address{}) {
 			shown[i].Target = pause.Target.String()
 		}

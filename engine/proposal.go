@@ -22,6 +22,8 @@ type Proposal struct {
 	Lineage string // of the state; empty if there was none yet
 	Digest  string // of the configuration
 	Destroy bool   // it was made with [plan.Options.Destroy]
+	// Engines are those that answered for the nodes, where they can be told apart.
+	Engines map[string]record.EngineID
 	// PredatesOptIn marks a saved plan that was approved when a worker needed no nodes to move.
 	PredatesOptIn bool
 
@@ -46,7 +48,13 @@ func (e *Engine) Plan(ctx context.Context, config *lang.Config, options plan.Opt
 		Lineage:       e.store.Lineage(),
 		Digest:        config.Digest(),
 		Destroy:       options.Destroy,
+		Engines:       map[string]record.EngineID{},
 		runtimeErrors: runtimeErrors(snapshot),
+	}
+	for node, host := range snapshot.Hosts {
+		if host.Engine != "" {
+			proposal.Engines[node] = host.Engine
+		}
 	}
 	if proposal.Plan, err = e.planner(config, snapshot, options); err != nil {
 		return Proposal{}, err
@@ -121,6 +129,9 @@ func without(texts []string, p plan.Plan) plan.Plan {
 	p.Changes, p.Warnings = slices.Clone(p.Changes), slices.Clone(p.Warnings)
 	for i := range p.Changes {
 		p.Changes[i].Reason.Message = replacer.Replace(p.Changes[i].Reason.Message)
+		if hold := p.Changes[i].Hold; hold != nil {
+			p.Changes[i].Hold = &plan.Reason{Code: hold.Code, Message: replacer.Replace(hold.Message)}
+		}
 	}
 	for i := range p.Warnings {
 		p.Warnings[i] = replacer.Replace(p.Warnings[i])

@@ -1,88 +1,115 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"slices"
+	"sync"
 
+	"github.com/vrebalance/vrb/engine/internal/distress"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// raiseToPeak raises adopted workers to what the default horizon plans. Its
-// caller holds the apply lock. Watch leaves alone what it is paused for or does not lead.
-func (e *Engine) raiseToPeak(ctx context.Context, config *lang.Config, targets lang.Addresses, byWatch bool) (Entry, error) {
-	e.runtimes.retryHung()
-	s, err := e.survey(ctx, config, false)
-	if err != nil {
-		return Entry{}, err
-	}
-	var pauses record.Pauses
-	if byWatch {
-		if pauses, err = e.store.Pauses(ctx, e.clock.Now()); err != nil {
-			return Entry{}, err
-		}
-	}
-	snapshot, err := e.snapshot(ctx, config, s)
-	if err != nil {
-		return Entry{}, err
-	}
-	held := s.held(config, pauses)
-	if byWatch {
-		unled, _ := e.runtimes.lead(ctx, s.workers)
-		held = append(held, unled...)
-	}
-	p, err := e.planner(config, snapshot, plan.Options{Horizon: plan.DefaultHorizon, Targets: targets, Held: held, RaiseOnly: true, NoMoves: true})
-	if err != nil {
-		return Entry{}, err
-	}
-	planned := s.tasksFor(config, p, held)
-	entry, err := e.newRun(config, s, planned).executeUrgently(ctx, record.ByStop, onlyRaises(planned))
-	if problems := s.unreachable(targets, held); err == nil && len(problems) > 0 {
-		err = problems.explain("the limits on some nodes could not be raised:")
-	}
-	return entry, err
+// Every raise that cannot wait is made here, whoever asks for it. It takes no
+// lock, and is journalled only once it is made, so that neither a move that
+// hangs nor a full disk stands between a starved worker and its CPU.
+
+// raising is one such round of raises.
+type raising struct {
+	*Engine
+	survey   survey
+	tasks    []task
+	warnings []string // of the asks that a full node turned down
+	// onEnd is called as each task ends, and may be nil. Calls may overlap.
+	onEnd func(record.Change)
 }
 
-// unreachable names the nodes of targeted workers that could not be read.
-func (s survey) unreachable(targets, held lang.Addresses) problemList {
-	var problems problemList
-	for _, id := range sortedIDs(s.readings) {
-		if reading := s.readings[id]; !isGone(reading) && !held.Contains(id) && (len(targets) == 0 || targets.Contains(id)) {
-			problems.add(id, reading.Err)
+func (e *Engine) newRaising(config *lang.Config, s survey, snapshot record.Snapshot, asks []plan.Ask) *raising {
+	p := plan.Raise(config, snapshot, asks)
+	r := &raising{Engine: e, survey: s, warnings: p.Warnings}
+	for _, t := range s.tasksFor(config, p) {
+		// To release a former target is the job of a pass.
+		if _, adopted := s.adopted[t.Worker]; t.Kind == record.Resize || !adopted {
+			t.neverCut = true
+			r.tasks = append(r.tasks, t)
 		}
 	}
-	return problems
+	return r
 }
 
-// executeUrgently is execute for changes that nobody is there to see fail. If
-// the journal cannot be begun, as on a full disk, it still makes the raises:
-// starving workers is worse than a gap in the history.
-func (r *run) executeUrgently(ctx context.Context, origin record.Origin, tasks []task) (Entry, error) {
-	entry, err := r.execute(ctx, record.Apply{Origin: origin}, tasks)
-	if !isStateError(err) || entry.ID != 0 || ctx.Err() != nil {
-		return entry, err
+// carryOut makes the raises side by side. Its error is from the journal.
+func (r *raising) carryOut(ctx context.Context, origin record.Origin) (Entry, error) {
+	apply := record.Apply{Origin: origin, Started: r.clock.Now(), Changes: make([]record.Change, len(r.tasks))}
+	if len(r.tasks) == 0 {
+		return entryOf(apply, record.Done), nil
 	}
-	apply := record.Apply{Origin: origin, Started: r.clock.Now()}
-	for _, t := range onlyRaises(tasks) {
-		if r.admit(t) == nil {
-			t.Result = r.result(r.raiseUnjournalled(ctx, t))
-			apply.Changes = append(apply.Changes, t.Change)
-		}
+	var ledger sync.Mutex
+	concurrently(len(r.tasks), func(i int) {
+		change := r.tasks[i].Change
+		var err error
+		change.Steps, err = r.raise(ctx, r.tasks[i], &ledger)
+		change.Result = r.result(err)
+		apply.Changes[i] = change
+		notify(r.onEnd, change)
+	})
+	apply.Result = r.result(nil)
+	if slices.ContainsFunc(apply.Changes, func(c record.Change) bool { return c.Outcome != record.Done }) {
+		apply.Outcome = record.Failed
 	}
-	apply.Result = r.result(err)
-	return entryOf(apply, record.Skipped), err
+	recorded, err := r.store.RecordApply(context.WithoutCancel(ctx), apply)
+	if err != nil {
+		return entryOf(apply, record.Done), writing(err)
+	}
+	return entryOf(recorded, record.Done), nil
 }
 
-func (r *run) raiseUnjournalled(ctx context.Context, t task) error {
-	var failures []error
-	for _, instance := range instancesOf(r.survey.readings[t.Worker]) {
-		if _, known := findInstance(r.survey.adopted[t.Worker].Instances, instance.ID); !known {
-			failures = append(failures, errors.New("the limit to restore to "+instance.Name+" cannot be recorded"))
-		} else if instance.Limit.Below(t.To.Limit) {
-			r.touched = true
-			failures = append(failures, r.runtimes.setAndReadBack(ctx, destination(t.Change), instance, t.To.Limit, t.request))
+func (r *raising) raise(ctx context.Context, t task, ledger *sync.Mutex) (steps []record.Step, err error) {
+	at := origin(t.Change)
+	reading := r.runtimes.readOne(ctx, at)
+	if err := cmp.Or(reading.Err, r.survey.checkResizable(t)); err != nil {
+		return nil, err
+	}
+	ledger.Lock()
+	adoption, err := r.adoptionOf(ctx, t.Worker, at, reading)
+	ledger.Unlock()
+	if err != nil {
+		return nil, fmt.Errorf("the limit to restore cannot be recorded: %w", err)
+	}
+	for _, instance := range instancesOf(reading) {
+		if instance.Limit.Below(t.To.Limit) {
+			step := record.Step{
+				Kind: record.SetLimit, Node: at.node, Runtime: at.runtime, Target: at.target, Instance: instance, Limit: t.To.Limit, Started: r.clock.Now(),
+			}
+			failure := r.runtimes.setAndReadBack(ctx, at, instance, t.To.Limit, t.requestFor(instance, adoption))
+			step.Result = r.result(failure)
+			steps, err = append(steps, step), errors.Join(err, failure)
 		}
 	}
-	return errors.Join(failures...)
+	return steps, err
+}
+
+// adoptionOf touches the state only for an instance that it does not know. The
+// new copy of a moving worker will inherit its limit to restore.
+func (r *raising) adoptionOf(ctx context.Context, id lang.WorkerID, at location, reading providers.Reading) (adoption record.Adoption, err error) {
+	isNew := func(instance record.Instance) bool {
+		_, known := findInstance(r.survey.adopted[id].Instances, instance.ID)
+		return !known
+	}
+	if slices.ContainsFunc(instancesOf(reading), isNew) && !r.survey.isMoving(id) {
+		err = r.enrol(ctx, r.survey.adopted, id, at, r.survey.hosts[at.node].Engine, reading)
+	}
+	return r.survey.adopted[id], err
+}
+
+func asksFor(alarms []distress.Alarm, snapshot record.Snapshot) []plan.Ask {
+	asks := make([]plan.Ask, len(alarms))
+	for i, alarm := range alarms {
+		asks[i] = plan.Scaled(alarm.Worker, snapshot.Live[alarm.Worker], alarm.Factor, plan.Reason{Code: plan.Guard, Message: alarm.Why})
+	}
+	return asks
 }

@@ -29,12 +29,11 @@ func (r retries) note(pass int, entry Entry) {
 	}
 }
 
-// waiting lists the workers whose turn has not come, and keeps their problems in view.
-func (r retries) waiting(pass int, problems *problemList) lang.Addresses {
-	var waiting lang.Addresses
+// holds are on the workers whose turn has not come, and keeps their problems in view.
+func (r retries) holds(pass int, problems *problemList) (waiting []record.Hold) {
 	for _, id := range sortedIDs(r) {
 		if pass < r[id].next {
-			waiting = append(waiting, lang.Address(id))
+			waiting = append(waiting, record.Hold{Target: lang.Address(id), Kind: record.Retrying, Why: "is waiting, because its last change failed"})
 			problems.merge(r[id].problem)
 		}
 	}

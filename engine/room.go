@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -45,13 +47,13 @@ func (s survey) newRoom(config *lang.Config, tasks []task) room {
 		gains[t.From.Node] = gains[t.From.Node].minus(r.claimAt(t, t.From.Limit))
 		gains[t.To.Node] = gains[t.To.Node].plus(r.claimAt(t, t.To.Limit))
 	}
-	vacancies, moves := s.vacancies(r.config), slices.ContainsFunc(tasks, task.moves)
+	rooms, moves := plan.Rooms(r.config, s.withoutHistories(time.Time{})), slices.ContainsFunc(tasks, task.moves)
 	for node, gain := range gains {
 		if moves && config != nil {
 			gain.memory = max(gain.memory, s.spareMemory(config, node))
 		}
-		r.overloaded[node] = gain.cpu > max(vacancies[node].planned, 0)
-		r.left[node] = claim{max(gain.cpu, vacancies[node].planned) - vacancies[node].unplanned, gain.memory}
+		r.overloaded[node] = gain.cpu > max(rooms[node].Planned, 0)
+		r.left[node] = claim{max(gain.cpu, rooms[node].Planned) - rooms[node].Unplanned, gain.memory}
 	}
 	return r
 }
@@ -70,7 +72,11 @@ func (r room) claimOf(t task, instances []record.Instance) claim {
 		return claim{}
 	}
 	worker, _ := r.config.Worker(t.Worker)
-	return claim{sumOf(instances, worker), memoryOf(r.config, t.Worker)}
+	c := claim{memory: memoryOf(r.config, t.Worker)}
+	for _, instance := range instances {
+		c.cpu += instance.Limit.Or(worker.MinCPU)
+	}
+	return c
 }
 
 func (r room) before(t task) claim { return r.claimOf(t, r.instancesOf(t)) }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vrebalance/vrb/engine/internal/distress"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state/record"
@@ -26,7 +27,7 @@ type track struct {
 // newTrack carries on from the track of the interval before, which may be nil.
 func newTrack(first providers.Reading, now time.Time, before *track) *track {
 	t := &track{first: first, since: now, expected: instancesOf(first)}
-	if before != nil && slices.EqualFunc(before.first.Instances, first.Instances, continues) {
+	if before != nil && slices.EqualFunc(before.first.Instances, first.Instances, distress.Continues) {
 		t.since = before.since
 	}
 	return t
@@ -72,14 +73,14 @@ func (t *track) sample(worker lang.Worker, start time.Time, last providers.Readi
 	if len(t.first.Instances) == 0 {
 		return sample, nil // why was reported when the interval began
 	}
-	if !slices.EqualFunc(t.first.Instances, last.Instances, continues) {
+	if !slices.EqualFunc(t.first.Instances, last.Instances, distress.Continues) {
 		return sample, errRestarted
 	}
 	t.see(last)
 	busiest := busiestReplica(t.first, last)
-	sample.Usage, sample.Throttled = busiest.usage, busiest.throttled
+	sample.Usage, sample.Throttled = busiest.Usage, busiest.Throttled
 	if !t.disturbed {
-		sample.Limit = record.Some(busiest.limit)
+		sample.Limit = record.Some(busiest.Limit)
 	}
 	return sample, nil
 }
@@ -90,44 +91,11 @@ func (t *track) warmingUp(reading providers.Reading, at time.Time, warmUp time.D
 	})
 }
 
-// continues reports whether two readings are of one run of one instance.
-func continues(before, after providers.InstanceReading) bool {
-	if before.ID != after.ID || !before.Started.Equal(after.Started) {
-		return false
-	}
-	from, to := before.Counters.Value, after.Counters.Value
-	return !before.Counters.Known || !after.Counters.Known ||
-		to.Used >= from.Used && to.Periods >= from.Periods && to.ThrottledPeriods >= from.ThrottledPeriods
-}
-
-// activity is what one instance did between two readings.
-type activity struct {
-	limit     record.Limit
-	usage     record.Maybe[record.Usage]
-	throttled record.Maybe[lang.Share]
-}
-
-func activityBetween(before, after providers.InstanceReading) activity {
-	result := activity{limit: after.Limit}
-	from, to := before.Counters.Value, after.Counters.Value
-	elapsed := to.At.Sub(from.At)
-	if !before.Counters.Known || !after.Counters.Known || elapsed <= 0 {
-		return result
-	}
-	result.usage = record.Some(record.Usage(1000 * float64(to.Used-from.Used) / float64(elapsed)))
-	if !to.NoThrottling {
-		// No period is counted while an instance idles or has no limit.
-		periods := max(to.Periods-from.Periods, 1)
-		result.throttled = record.Some(min(lang.Share(to.ThrottledPeriods-from.ThrottledPeriods)/lang.Share(periods), 1))
-	}
-	return result
-}
-
 // busiestReplica takes two readings of the same instances.
-func busiestReplica(first, last providers.Reading) activity {
-	busiest := activityBetween(first.Instances[0], last.Instances[0])
+func busiestReplica(first, last providers.Reading) distress.Activity {
+	busiest := distress.Between(first.Instances[0], last.Instances[0])
 	for i := 1; i < len(last.Instances); i++ {
-		if replica := activityBetween(first.Instances[i], last.Instances[i]); replica.usage.Or(-1) > busiest.usage.Or(-1) {
+		if replica := distress.Between(first.Instances[i], last.Instances[i]); replica.Usage.Or(-1) > busiest.Usage.Or(-1) {
 			busiest = replica
 		}
 	}

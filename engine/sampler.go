@@ -18,8 +18,11 @@ type sampler struct {
 	sources []source // of each topology
 	search  search
 
-	start   time.Time // of the interval under way
-	workers roster    // where they were then
+	start time.Time // of the interval under way
+
+	// mu is held to change the fields below, which the guard reads and adds to.
+	mu      sync.Mutex
+	workers roster // where they were then
 	batches []batch
 	tracks  map[lang.WorkerID]*track
 }
@@ -65,6 +68,8 @@ func (s *sampler) begin(ctx context.Context) []Problem {
 }
 
 func (s *sampler) beginAt(first measurement) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.start, s.workers, s.batches = first.at, first.workers, first.workers.batches()
 	before := s.tracks
 	s.tracks = make(map[lang.WorkerID]*track, len(first.readings))
@@ -80,6 +85,8 @@ func (s *sampler) end(ctx context.Context, due time.Time) ([]record.Observation,
 	if clockJumped(s.start, due, last.at) {
 		return nil, []Problem{{Subject: "clock", Message: "the machine was suspended or its clock jumped, so this interval is discarded"}}
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	var observations []record.Observation
 	var problems problemList
 	for i := range s.sources {
@@ -147,4 +154,54 @@ func (s *sampler) measure(ctx context.Context, began time.Time) measurement {
 func saysAnything(o record.Observation) bool {
 	return o.Rate.Known || o.Latency.Known ||
 		slices.ContainsFunc(o.Workers, func(w record.WorkerSample) bool { return w.Usage.Known || w.Limit.Known })
+}
+
+func (s *sampler) currentBatches() []batch {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.batches
+}
+
+func (s *sampler) currentRoster() roster {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.workers
+}
+
+// firstReadings are those that the interval under way began with.
+func (s *sampler) firstReadings() readings {
+	first := make(readings, len(s.tracks))
+	for id, track := range s.tracks {
+		first[id] = track.first
+	}
+	return first
+}
+
+// saw takes readings from within the interval.
+func (s *sampler) saw(now readings) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, track := range s.tracks {
+		track.see(now[id])
+	}
+}
+
+// raised notes a raise by the guard.
+func (s *sampler) raised(id lang.WorkerID, limit record.Limit) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if track, tracked := s.tracks[id]; tracked {
+		track.raised(limit)
+	}
+}
+
+// mendStarts corrects the times at which instances started, where their node's clock is ahead.
+func (s *sampler) mendStarts(snapshot record.Snapshot) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, track := range s.tracks {
+		for i, instance := range snapshot.Live[id].Instances {
+			snapshot.Live[id].Instances[i].Started = track.startOf(instance, snapshot.Now)
+		}
+	}
 }

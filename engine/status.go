@@ -3,11 +3,13 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
@@ -40,6 +42,8 @@ type GuardStatus struct {
 	On bool `json:"on"`
 	// Why it is off, or what it cannot cover.
 	Why string `json:"why,omitempty"`
+	// Skips are the workers that it would not raise, and why.
+	Skips []Problem `json:"skips,omitempty"`
 }
 
 // TopologyStatus is a topology's SLO, its newest observation and its budget.
@@ -49,6 +53,7 @@ type TopologyStatus struct {
 	Statistic string              `json:"statistic"` // "p95" or "mean"
 
 	ObservedAt      time.Time                         `json:"observed_at,omitzero"` // zero if it never was
+	Outdated        bool                              `json:"outdated,omitempty"`   // the figures are too old to say how it is doing now
 	Observed        record.Maybe[record.Milliseconds] `json:"observed_ms"`
 	ObservedAtLeast bool                              `json:"observed_at_least,omitempty"`
 	Met             record.Maybe[bool]                `json:"slo_met"` // in the newest interval
@@ -79,7 +84,8 @@ type WorkerStatus struct {
 	Adopted    bool                       `json:"adopted"`
 	Pinned     bool                       `json:"pinned"`
 	Paused     bool                       `json:"paused"`
-	Drifted    bool                       `json:"drifted"` // the limit is not the one that vrb left
+	Drifted    bool                       `json:"drifted"`        // the limit is not the one that vrb left
+	Hold       *plan.Reason               `json:"hold,omitempty"` // why the limit may not be cut just now
 }
 
 // Status reads the state and the runtimes. It writes nothing and takes no lock.
@@ -93,10 +99,7 @@ func (e *Engine) Status(ctx context.Context, config *lang.Config) (Status, error
 	if err != nil {
 		return Status{}, err
 	}
-	pauses, err := e.store.Pauses(ctx, snapshot.Now)
-	if err != nil {
-		return Status{}, err
-	}
+	pauses := s.pauses
 	status := Status{Time: snapshot.Now.UTC(), Topologies: []TopologyStatus{}, Pauses: pausesOf(pauses), Problems: s.problems()}
 	if status.Watch, err = e.watchStatus(); err != nil {
 		return Status{}, err
@@ -108,7 +111,11 @@ func (e *Engine) Status(ctx context.Context, config *lang.Config) (Status, error
 	if status.Watch != nil { // whether its guard can see depends on the counters
 		s.found = e.runtimes.find(ctx, s.search, withCounters)
 	}
-	status.Guard = s.guardStatus(config, status.Watch)
+	status.Guard = s.guardStatus(config, snapshot, status.Watch)
+	holds, err := e.holds(config, snapshot)
+	if err != nil {
+		status.Problems = append(status.Problems, Problem{Subject: thePlanner.String(), Message: oneLine(err)})
+	}
 	for _, topology := range config.Topologies {
 		var newest record.Observation
 		if recent := snapshot.Histories[topology.Name].Recent; len(recent) > 0 {
@@ -118,8 +125,12 @@ func (e *Engine) Status(ctx context.Context, config *lang.Config) (Status, error
 		if err != nil {
 			return Status{}, err
 		}
+		t.Outdated = !newest.End.IsZero() && slices.ContainsFunc(topology.Workers, s.isConnected) && plan.Outdated(newest, snapshot.Now, config.Quotas)
+		if t.Outdated {
+			t.Met = record.Maybe[bool]{}
+		}
 		for _, worker := range topology.Workers {
-			t.Workers = append(t.Workers, s.workerStatus(worker, newest, pauses))
+			t.Workers = append(t.Workers, s.workerStatus(worker, newest, holds[worker.ID]))
 		}
 		status.Topologies = append(status.Topologies, t)
 	}
@@ -141,7 +152,7 @@ func (e *Engine) watchStatus() (*WatchStatus, error) {
 	return &WatchStatus{PID: holder.PID, Host: holder.Host, Since: holder.Since.UTC(), DryRun: holder.Command == dryRunCommand}, nil
 }
 
-func (s survey) guardStatus(config *lang.Config, watch *WatchStatus) GuardStatus {
+func (s survey) guardStatus(config *lang.Config, snapshot record.Snapshot, watch *WatchStatus) GuardStatus {
 	switch {
 	case !config.Quotas.Guard:
 		return GuardStatus{Why: "the configuration sets guard = false"}
@@ -150,20 +161,38 @@ func (s survey) guardStatus(config *lang.Config, watch *WatchStatus) GuardStatus
 	case watch.DryRun:
 		return GuardStatus{Why: "watch is a dry run"}
 	}
-	blind := 0
-	for _, reading := range s.readings {
-		if !slices.ContainsFunc(reading.Instances, reportsThrottling) {
-			blind++
+	var skips problemList
+	envelopes := plan.Envelopes(config, snapshot)
+	for _, id := range sortedIDs(envelopes) {
+		switch reading, envelope := s.readings[id], envelopes[id]; {
+		case envelope.Strength == plan.Closed:
+			skips.add(id, errors.New("it "+envelope.Hold.Message))
+		case reading.Err != nil:
+			skips.add(id, errors.New("it cannot be read"))
+		case !slices.ContainsFunc(reading.Instances, providers.InstanceReading.CountsThrottling):
+			skips.add(id, errors.New("it reports no throttling"))
 		}
 	}
-	if blind == 0 {
-		return GuardStatus{On: true}
+	status := GuardStatus{On: len(skips) < len(envelopes), Skips: skips}
+	if len(skips) > 0 {
+		status.Why = fmt.Sprintf("it skips %d of %d workers", len(skips), len(envelopes))
 	}
-	return GuardStatus{On: blind < len(s.readings), Why: fmt.Sprintf("%d of %d workers report no throttling", blind, len(s.readings))}
+	return status
 }
 
-func reportsThrottling(instance providers.InstanceReading) bool {
-	return instance.Counters.Known && !instance.Counters.Value.NoThrottling
+// holds are as the next pass of watch would find them.
+func (e *Engine) holds(config *lang.Config, snapshot record.Snapshot) (map[lang.WorkerID]*plan.Reason, error) {
+	holds := map[lang.WorkerID]*plan.Reason{}
+	if config.IsStandIn {
+		return holds, nil
+	}
+	p, err := e.planner(config, snapshot, passOptions)
+	for _, change := range p.Changes {
+		if change.Hold != nil && change.Hold.Code != plan.Excluded {
+			holds[change.ID()] = change.Hold
+		}
+	}
+	return holds, err
 }
 
 func (e *Engine) topologyStatus(ctx context.Context, topology lang.Topology, newest record.Observation) (TopologyStatus, error) {
@@ -178,23 +207,20 @@ func (e *Engine) topologyStatus(ctx context.Context, topology lang.Topology, new
 	if newest.IsAt(slo.Percentile) {
 		status.Observed, status.ObservedAtLeast = newest.Latency, newest.AtLeast
 	}
-	last, err := e.store.Tally(ctx, topology.Name, slo, state.Span{From: newest.End.Add(-time.Millisecond)})
-	if err != nil {
-		return status, err
+	if slo.Latency == 0 { // a stand-in's
+		return status, nil
 	}
-	if last.Intervals > 0 {
-		status.Met = record.Some(last.Misses == 0)
-	}
+	status.Met = newest.Verdict(slo).Met()
 	window, err := e.store.Tally(ctx, topology.Name, slo, state.Span{From: newest.End.Add(-BudgetWindow)})
 	status.Intervals, status.Misses = window.Intervals, window.Misses
 	return status, err
 }
 
-func (s survey) workerStatus(worker lang.Worker, newest record.Observation, pauses record.Pauses) WorkerStatus {
+func (s survey) workerStatus(worker lang.Worker, newest record.Observation, hold *plan.Reason) WorkerStatus {
 	adoption, adopted := s.adopted[worker.ID]
 	status := WorkerStatus{
 		Address: worker.ID.String(), Name: worker.ID.Worker,
-		Adopted: adopted, Pinned: worker.CPU > 0, Paused: pauses.Covers(worker.ID),
+		Adopted: adopted, Pinned: worker.CPU > 0, Paused: s.pauses.Covers(worker.ID), Hold: hold,
 	}
 	var sample record.WorkerSample
 	if i := slices.IndexFunc(newest.Workers, func(w record.WorkerSample) bool { return w.Worker == worker.ID.Worker }); i >= 0 {

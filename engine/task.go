@@ -108,6 +108,10 @@ func (s survey) taskFor(config *lang.Config, change plan.ResourceChange) task {
 	}
 	// That one replica is below min_cpu says nothing of what the others need.
 	t.neverCut = change.Reason.Code == plan.Bounded && t.raises()
+	// A plan shows only the tightest replica, so levelling the others would be a cut that it does not show.
+	if change.Hold != nil && !t.cuts() && change.Reason.Code != plan.ReplicasDiffer {
+		t.neverCut = true
+	}
 	if s.relocates(change) {
 		return s.moveFor(config, t, change)
 	}
@@ -120,30 +124,19 @@ func (s survey) relocates(change plan.ResourceChange) bool {
 	return change.Action() != plan.Delete && change.Action() != plan.NoOp && from != "" && change.Change.After.Node.Or(from) != from
 }
 
-// tasksFor resolves the changes of a plan, apart from those to held workers.
-func (s survey) tasksFor(config *lang.Config, p plan.Plan, held lang.Addresses) []task {
+// tasksFor resolves the changes of a plan.
+func (s survey) tasksFor(config *lang.Config, p plan.Plan) []task {
 	var tasks []task
 	for _, change := range p.Changes {
-		if change.Action() != plan.NoOp && !held.Contains(change.ID()) {
+		if change.Action() != plan.NoOp {
 			tasks = append(tasks, s.taskFor(config, change))
 		}
 	}
 	return tasks
 }
 
-// onlyRaises keeps the tasks that raise a worker which is already adopted, and
-// has them cut no replica.
-func onlyRaises(tasks []task) (raises []task) {
-	for _, t := range tasks {
-		if t.neverCut = true; t.Kind == record.Resize && t.raises() {
-			raises = append(raises, t)
-		}
-	}
-	return raises
-}
-
-// blockUnreadable holds every topology in which a worker that is to change
-// cannot be read: its new limits were chosen together.
+// blockUnreadable leaves only the raises in a topology in which a worker that is
+// to change cannot be read: its new limits were chosen together.
 func (s survey) blockUnreadable(tasks []task) {
 	unreadable := map[string]error{}
 	for i, t := range tasks {
@@ -155,7 +148,7 @@ func (s survey) blockUnreadable(tasks []task) {
 		}
 	}
 	for i, t := range tasks {
-		if t.Kind != record.Release {
+		if t.Kind != record.Release && (t.moves() || !t.raises()) {
 			tasks[i].blocked = cmp.Or(t.blocked, unreadable[t.Worker.Topology])
 		}
 	}
@@ -164,14 +157,23 @@ func (s survey) blockUnreadable(tasks []task) {
 // checkEnforceable fails if the task sets a limit that its node would ignore or
 // refuse, or is a move that cannot be made.
 func (s survey) checkEnforceable(t task) error {
-	if s.hosts[t.To.Node].NoBandwidthControl && t.Kind != record.Release && t.To.Limit != record.NoLimit {
+	differs := func(instance record.Instance) bool { return t.differs(instance, s.adopted[t.Worker]) }
+	changes := slices.ContainsFunc(instancesOf(s.readings[t.Worker]), differs)
+	if t.Kind != record.Release && (changes || s.hosts[t.To.Node].NoBandwidthControl) {
+		if err := s.checkResizable(t); err != nil {
+			return err
+		}
+	}
+	return s.checkMovable(t)
+}
+
+func (s survey) checkResizable(t task) error {
+	if s.hosts[t.To.Node].NoBandwidthControl && t.To.Limit != record.NoLimit {
 		return fmt.Errorf("node %q cannot enforce CPU limits: it needs a kernel built with CONFIG_CFS_BANDWIDTH, "+
 			"and the cgroup cpu controller enabled", t.To.Node)
 	}
-	live := record.LiveWorker{Instances: instancesOf(s.readings[t.Worker])}
-	differs := func(instance record.Instance) bool { return t.differs(instance, s.adopted[t.Worker]) }
-	if obstacle := live.Obstacle(); obstacle != "" && t.Kind != record.Release && slices.ContainsFunc(live.Instances, differs) {
+	if obstacle := (record.LiveWorker{Instances: instancesOf(s.readings[t.Worker])}).Obstacle(); obstacle != "" {
 		return fmt.Errorf("%s cannot be resized: %s", t.Worker, obstacle)
 	}
-	return s.checkMovable(t)
+	return nil
 }

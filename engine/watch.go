@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"sync"
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
@@ -16,6 +17,7 @@ import (
 const stopTimeout = 30 * time.Second
 
 // WatchOptions are the settings of [Engine.Watch]. Each func may be nil.
+// OnPass and OnApply may be called from any goroutine, but never at once.
 type WatchOptions struct {
 	For time.Duration // 0 for until the context ends
 	// DryRun observes, records and plans, but changes no limit and adopts nothing.
@@ -48,6 +50,7 @@ func (e *Engine) Watch(ctx context.Context, config *lang.Config, options WatchOp
 		return fmt.Errorf("cannot watch for %s: give a time above 0, such as 10m", options.For)
 	}
 	w := &watcher{Engine: e, WatchOptions: options, complaints: complaints{}, retries: retries{}}
+	w.placer = &placer{Engine: e, dryRun: options.DryRun, announce: w.announce, retries: retries{}}
 	if w.use(config); len(w.sampler.search) == 0 {
 		return errNothingConnected
 	}
@@ -60,7 +63,15 @@ func (e *Engine) Watch(ctx context.Context, config *lang.Config, options WatchOp
 		return fmt.Errorf("only one process at a time may watch or observe: %w", err)
 	}
 	defer unlock()
-	w.loop(ctx)
+	defer w.probeHangs(ctx)()
+	var stopGuard func()
+	w.guard, stopGuard = e.startGuard(ctx, w.announce)
+	defer stopGuard()
+	defer w.placer.work.Wait()
+
+	looping, cancel := context.WithCancel(ctx)
+	w.loop(looping)
+	cancel() // which ends a search, or a move that has not yet disturbed its worker
 	return w.stop(ctx)
 }
 
@@ -71,33 +82,32 @@ type watcher struct {
 	config  *lang.Config
 	sampler *sampler
 	guard   *guard
-	// latest has the last interval, by topology. It is nil until one has ended.
-	latest map[string]record.Observation
-	blind  map[string]bool // the topologies in which this pass may cut nothing
+	placer  *placer
+	telling sync.Mutex // keeps the callbacks from overlapping
 
 	problems     problemList // since the last pass ended
 	complaints   complaints
 	retries      retries
 	pruned       time.Time
-	gapSeen      time.Time             // zero unless pruning waits
-	looked       time.Time             // for moves
-	proposed     []record.ProposedMove // as the state has them; nil until it is known to
-	allReachable bool                  // the state is known to list no outage
+	gapSeen      time.Time // zero unless pruning waits
+	allReachable bool      // the state is known to list no outage
 	// restart is set when the interval under way must begin again, so that it
 	// lies wholly after a change.
 	restart bool
 }
 
 func (w *watcher) use(config *lang.Config) {
-	w.config, w.sampler, w.guard, w.restart = config, w.newSampler(config), newGuard(), true
-	w.looked = time.Time{}
+	w.config, w.sampler, w.restart = config, w.newSampler(config), true
+	w.placer.config, w.placer.sampler, w.placer.looked = config, w.sampler, time.Time{}
 }
 
 func (w *watcher) loop(ctx context.Context) {
 	deadline := w.clock.Now().Add(w.For)
-	defer w.probeHangs(ctx)()
-	w.pass(ctx, Pass{}, true)
+	w.pass(ctx, Pass{}, nil)
 	for number := 1; ; number++ {
+		if w.placer.isBusy() && w.awaitPlacer(ctx, w.sampler.start.Add(w.config.Quotas.Interval)) && w.restart {
+			w.restartInterval(ctx)
+		}
 		due := w.sampler.start.Add(w.config.Quotas.Interval)
 		last := w.For > 0 && !due.Before(deadline)
 		if last {
@@ -112,9 +122,8 @@ func (w *watcher) loop(ctx context.Context) {
 		}
 		w.problems.merge(problems...)
 		err := w.store.Record(ctx, observations...)
-		w.problems.add(theState, err)
-		w.reload()
-		w.pass(ctx, Pass{Number: number, Observations: observations}, err == nil)
+		w.reload(ctx)
+		w.pass(ctx, Pass{Number: number, Observations: observations}, err)
 		if last {
 			return
 		}
@@ -125,14 +134,34 @@ func (w *watcher) wait(ctx context.Context, due time.Time) error {
 	if w.DryRun || !w.config.Quotas.Guard {
 		return w.sleepUntil(ctx, due)
 	}
-	return w.tickUntil(ctx, due, func() { w.patrol(ctx) })
+	return w.tickUntil(ctx, due, func() { w.guard.patrol(ctx) })
 }
 
-func (w *watcher) reload() {
-	if w.Reload == nil {
+// awaitPlacer reports whether its work ended in time, and takes over what came of that.
+func (w *watcher) awaitPlacer(ctx context.Context, until time.Time) (ended bool) {
+	if !w.await(ctx, w.placer.done, until) {
+		return false
+	}
+	problems, touched := w.placer.collect()
+	w.problems.merge(problems...)
+	if touched {
+		search, err := w.search(ctx, w.config) // where the state now has the workers
+		if w.problems.add(theState, err); err == nil {
+			w.sampler.search = search
+		}
+		w.restart = true
+	}
+	return true
+}
+
+func (w *watcher) reload(ctx context.Context) {
+	if w.Reload == nil || w.placer.isBusy() { // a move needs its connections
 		return
 	}
 	config, err := w.Reload()
+	if err == nil && !reflect.DeepEqual(config, w.config) {
+		err = w.FollowRenames(ctx, config)
+	}
 	if err != nil {
 		w.problems.add(theConfiguration, fmt.Errorf("keeping the last good one: %w", err))
 	} else if !reflect.DeepEqual(config, w.config) {
@@ -149,15 +178,10 @@ func (w *watcher) stop(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
-	unlock, err := w.store.Lock(ctx, state.ApplyLock, watchCommand, stopTimeout)
-	if err == nil {
-		defer unlock()
-		var entry Entry
-		entry, err = w.raiseToPeak(ctx, w.config, nil, true)
-		w.announce(entry)
-		if undone := entry.undone(); err == nil && len(undone) > 0 {
-			err = undone.explain("some raises were not made:")
-		}
+	entry, warnings, err := w.raiseUnwatched(ctx, w.config, unwatched{byWatch: true})
+	w.announce(entry)
+	for _, warning := range warnings {
+		w.log.Warn(warning.Message)
 	}
 	if err != nil {
 		return fmt.Errorf(`raise the limits on stopping ("vrb pause -raise -for 0" tries again): %w`, err)
@@ -167,6 +191,8 @@ func (w *watcher) stop(ctx context.Context) error {
 
 func (w *watcher) announce(entry Entry) {
 	if len(entry.Changes) > 0 {
+		w.telling.Lock()
+		defer w.telling.Unlock()
 		notify(w.OnApply, entry)
 	}
 }

@@ -18,6 +18,10 @@ type Config struct {
 	Placement  Placement
 	QoS        QoS
 	Pricing    Pricing
+	Moved      []Moved
+
+	// IsStandIn is set where it was made by [StandIn].
+	IsStandIn bool
 }
 
 // Node finds a node by name.

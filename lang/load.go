@@ -33,6 +33,7 @@ var topLevel = []schema.Field{
 	schema.Nested("placement"),
 	schema.Nested("qos"),
 	schema.Nested("pricing"),
+	schema.Nested("moved"),
 }
 
 // LoadDir reads and checks the configuration in a directory. Any error is a
@@ -107,6 +108,7 @@ func (d *decoder) decodeConfig(root *schema.Block, names *scope.Scope) *Config {
 		config.Topologies = append(config.Topologies, d.decodeTopology(block))
 	}
 	d.checkTargets()
+	config.Moved = decodeMoved(root.All("moved"), config)
 	d.nameSimulatedNamesakes(config)
 	return config
 }

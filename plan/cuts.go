@@ -28,7 +28,7 @@ func (s *sizing) deferCuts() {
 			w.ask(max(w.want, roundUp(roughHeadroom*float64(observed), s.quotas.Step)), always(raised))
 		}
 		if !w.sized || record.Limit(w.want).Below(observed) {
-			if w.CPU == 0 && !w.excluded {
+			if w.CPU == 0 && !w.closed() {
 				w.reasons.unchanged = why
 			}
 		}
@@ -45,14 +45,8 @@ func (s *sizing) deferCuts() {
 // after a move, which no observation may show yet.
 func (s *sizing) awaitWarmUp() {
 	i := slices.IndexFunc(s.workers, func(w *worker) bool { return !w.started.IsZero() && s.now.Sub(w.started) < w.WarmUp })
-	if i < 0 {
-		return
-	}
-	for _, w := range s.observed {
-		if w.sized && record.Limit(w.want).Below(w.current.Value) {
-			w.reasons.unchanged = s.workers[i].warmingUp()
-		}
-		w.forbidCut(w.current.Value)
+	if i >= 0 {
+		s.restrict(s.workers[i].warmingUp())
 	}
 }
 
@@ -112,7 +106,7 @@ func (s *sizing) delay(worker int) (Reason, bool) {
 // forbidCut keeps a worker from being left with less than a limit, whoever else needs it.
 func (w *worker) forbidCut(limit record.Limit) {
 	w.defend(limit)
-	w.kept = max(w.kept, min(lang.Millicores(limit), w.bounds.Max))
+	w.kept = max(w.kept, min(lang.Millicores(limit), w.Ceiling))
 }
 
 // defend keeps a worker from asking for less than a limit.
@@ -121,6 +115,6 @@ func (w *worker) defend(limit record.Limit) {
 		w.sized = w.sized && w.current.Value != record.NoLimit
 		return
 	}
-	w.defended = max(w.defended, min(lang.Millicores(limit), w.bounds.Max))
+	w.defended = max(w.defended, min(lang.Millicores(limit), w.Ceiling))
 	w.want = max(w.want, w.defended)
 }

@@ -61,7 +61,7 @@ func (s *sizing) giveBackIfFutile() bool {
 func (s *sizing) allotted(in history.Interval) float64 {
 	var total float64
 	for i, w := range s.observed {
-		total += float64(in.Workers[i].Limit.Value.Or(w.bounds.Unlimited))
+		total += float64(in.Workers[i].Limit.Value.Or(w.whole))
 	}
 	return total / float64(in.Rate.Value)
 }

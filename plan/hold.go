@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan/internal/history"
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// This file has the cases in which too little is known to change anything.
+// This file has the cases in which too little is known to cut anything.
 
 func (s *sizing) holdIfUnreachable() bool {
 	var first *worker
@@ -29,23 +30,75 @@ func (s *sizing) holdIfUnreachable() bool {
 		return false
 	}
 	for _, w := range s.workers {
+		why := Reason{Unreachable, cmp.Or(w.problem, fmt.Sprintf("worker %s of its topology cannot be read", first.ID.Worker))}
+		w.hold(why)
+		w.restrict(Soft, why)
 		if w.problem != "" {
-			w.sized, w.reasons = false, always(Reason{Unreachable, w.problem})
-		} else {
-			w.hold(Reason{Unreachable, fmt.Sprintf("worker %s of its topology cannot be read", first.ID.Worker)})
+			w.sized, w.reasons = false, always(why)
 		}
 	}
 	return true
 }
 
-// holdIfIncomplete holds if the newest observation is old, or has lost a worker.
-func (s *sizing) holdIfIncomplete(past record.History) bool {
+// Outdated reports whether an observation is too old to say how its topology is doing now.
+func Outdated(o record.Observation, now time.Time, quotas lang.Quotas) bool {
 	const patience = 3 // intervals
-	newest := s.record.Newest()
-	if age := s.now.Sub(newest.End); age > max(s.options.Horizon, patience*max(s.quotas.Interval, newest.Window)) {
-		s.holdAll(MissingMetrics, fmt.Sprintf("the newest observation is %s old; vrb observe and vrb watch record new ones", span(age)))
-		return true
+	return now.Sub(o.End) > patience*max(quotas.Interval, o.Window)
+}
+
+func (s *sizing) isOutdated() bool {
+	return s.now.Sub(s.newest.End) > s.options.Horizon && Outdated(s.newest, s.now, s.quotas)
+}
+
+func (s *sizing) holdOutdated() {
+	age := s.now.Sub(s.record.Newest().End)
+	s.holdAll(MissingMetrics, fmt.Sprintf("the newest observation is %s old; vrb observe and vrb watch record new ones", span(age)))
+}
+
+// restrictIfUnmeasured keeps a cut from resting on earlier intervals alone.
+func (s *sizing) restrictIfUnmeasured() {
+	if len(s.observed) > 0 && !s.newest.IsWhole(s.topology.Metrics) {
+		s.restrict(Reason{MissingMetrics, "the newest interval lacks its rate or its latency"})
 	}
+}
+
+// restrictIfStalled tells a pipeline that hangs from one that idles. No event
+// passes through either, and cuts would cripple the first once it was freed.
+func (s *sizing) restrictIfStalled() {
+	var why string
+	switch backlog := s.record.Newest().Backlog; {
+	case backlog.Known && backlog.Value >= 1:
+		why = fmt.Sprintf("no event is handled, yet %s are waiting: a worker may hang", count(backlog.Value))
+	case !backlog.Known && s.stoppedSuddenly():
+		why = "events have stopped all at once, and with no backlog gauge a worker that hangs looks the same"
+	default:
+		return
+	}
+	s.restrict(Reason{Stalled, why})
+	s.warn("holds its limits: %s", why)
+}
+
+// stoppedSuddenly reports whether the load had not died down when it stopped.
+func (s *sizing) stoppedSuddenly() bool {
+	const lastFew, diedDown = 3, 0.1
+	var peak lang.Rate
+	for _, hour := range s.record.Hours {
+		peak = max(peak, hour.Busiest.Rate.Value)
+	}
+	var working []lang.Rate
+	for _, in := range s.record.Recent {
+		if in.Rate.Value > 0 {
+			working, peak = append(working, in.Rate.Value), max(peak, in.Rate.Value)
+		}
+	}
+	if len(working) == 0 {
+		return peak > 0 // how it stopped is forgotten
+	}
+	return slices.Max(working[max(len(working)-lastFew, 0):]) >= diedDown*peak
+}
+
+// holdIfIncomplete holds if the newest observation has lost a worker.
+func (s *sizing) holdIfIncomplete(past record.History) bool {
 	for _, w := range s.workers {
 		sampled := func(o record.Observation) bool {
 			_, found := o.Worker(w.ID.Worker)
@@ -71,7 +124,6 @@ func (s *sizing) holdUnmeasured() {
 	var why string
 	switch {
 	case newest.DoubtedRate > 0:
-		// Only waiting, so that the guard stays on in case the rate is true.
 		s.holdAll(Waiting, fmt.Sprintf("the rate (%s) has leapt to %s, which the use of CPU does not bear out", rate, perSecond(newest.DoubtedRate)))
 		return
 	case !newest.Rate.Known && !newest.Latency.Known:

@@ -103,7 +103,6 @@ func TestOptionsNarrowWhatChanges(t *testing.T) {
 	s.connect(1000)
 	all := lang.Addresses{{Topology: "t"}}
 	s.plan(plan.Options{Targets: all}).does(0, plan.Update)
-	s.plan(plan.Options{Held: all}).does(0, plan.NoOp).because(0, plan.Excluded, "paused")
 	s.plan(plan.Options{RaiseOnly: true, Horizon: time.Hour}).does(0, plan.NoOp)
 	if _, err := plan.Make(s.config, s.snapshot, plan.Options{Targets: lang.Addresses{{Topology: "typo"}}}); err == nil {
 		t.Error("a target that names nothing was accepted")

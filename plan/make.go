@@ -27,9 +27,10 @@ type Options struct {
 	Horizon time.Duration
 	// Targets are the workers that may change; all of them if it is empty.
 	Targets lang.Addresses
-	// Held are workers that must not change, whatever Targets says.
-	Held lang.Addresses
-	// RaiseOnly leaves out every cut and every release.
+	// Unattended leaves alone a worker whose limit cannot be set, since nobody
+	// is there to export it or to read an error.
+	Unattended bool
+	// RaiseOnly leaves out every change but a raise.
 	RaiseOnly bool
 	// NoMoves leaves every worker that has a node on it.
 	NoMoves bool
@@ -68,10 +69,10 @@ func Make(config *lang.Config, snapshot record.Snapshot, options Options) (Plan,
 	p.Topologies = iter.Map(sizings, func(s **sizing) Outlook { return (*s).outlook() })
 	for _, s := range sizings {
 		for _, w := range s.workers {
-			if err := w.checkAllowed(); err != nil {
+			if err := w.checkAttainable(snapshot.Live[w.ID]); err != nil {
 				return Plan{}, err
 			}
-			s.warnings = append(s.warnings, w.capWarnings(config.Quotas.Step)...)
+			s.warnings = append(s.warnings, w.capWarnings(snapshot.Live[w.ID].Allowed(), config.Quotas.Step)...)
 			change := w.change()
 			p.Changes = append(p.Changes, change)
 			s.warnings = append(s.warnings, w.resizeWarnings(change.Change, snapshot.Live[w.ID])...)
@@ -91,6 +92,7 @@ type inputs struct {
 	options  Options
 	nodes    map[string]lang.Node
 	adopted  map[lang.WorkerID]record.Adoption
+	holds    map[lang.Address][]record.Hold
 
 	nodeIndex   map[string]int
 	connections map[[2]string]lang.Connection // by [sitePair]
@@ -107,6 +109,7 @@ func newInputs(config *lang.Config, snapshot record.Snapshot, options Options) *
 		options:  options,
 		nodes:    make(map[string]lang.Node, len(config.Nodes)),
 		adopted:  make(map[lang.WorkerID]record.Adoption, len(snapshot.Adopted)),
+		holds:    map[lang.Address][]record.Hold{},
 
 		nodeIndex:   make(map[string]int, len(config.Nodes)),
 		connections: map[[2]string]lang.Connection{},
@@ -130,19 +133,10 @@ func newInputs(config *lang.Config, snapshot record.Snapshot, options Options) *
 	for _, adoption := range snapshot.Adopted {
 		in.adopted[adoption.Worker] = adoption
 	}
-	return in
-}
-
-// exclusion says why the options keep a worker from changing, if they do.
-func (o Options) exclusion(id lang.WorkerID) (why string, excluded bool) {
-	switch {
-	case o.Held.Contains(id):
-		return "is paused", true
-	case len(o.Targets) > 0 && !o.Targets.Contains(id):
-		return "is not among the targets", true
-	default:
-		return "", false
+	for _, hold := range snapshot.Holds {
+		in.holds[hold.Target] = append(in.holds[hold.Target], hold)
 	}
+	return in
 }
 
 func checkTargets(config *lang.Config, adopted []record.Adoption, targets lang.Addresses) error {

@@ -22,7 +22,7 @@ import (
 func (o *outcome) checkPlaced() error {
 	for _, s := range o.sizings {
 		for _, w := range s.workers {
-			if w.home != "" || w.connected || w.excluded {
+			if w.home != "" || w.connected || w.closed() {
 				continue
 			}
 			if w.Node == "" {

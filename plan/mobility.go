@@ -15,14 +15,14 @@ import (
 // hindrance says why a worker cannot leave its node just now, if it cannot.
 // Where a node is too small, a backlog is no reason to wait: it would never drain.
 func (in *inputs) hindrance(s *sizing, w *worker, crowded bool) (why string, hindered bool) {
-	if why, excluded := in.options.exclusion(w.ID); excluded {
-		return "it " + why, true
+	if w.Strength >= Firm {
+		return "it " + w.Hold.Message, true
 	}
 	unreadable := slices.IndexFunc(s.workers, func(other *worker) bool { return other.problem != "" })
 	switch immovable := in.snapshot.Live[w.ID].Immovable; {
 	case immovable != "":
 		return immovable, true
-	case in.options.NoMoves || in.options.RaiseOnly:
+	case in.options.NoMoves:
 		return "moves are off", true
 	case in.lost(w) && w.Node == w.home:
 		return "", false

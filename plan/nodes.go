@@ -58,8 +58,8 @@ func (w *worker) claim(step lang.Millicores) share.Claim {
 		claim.Kept = w.taken(w.current.Value)
 		return claim
 	}
-	claim.Floor, claim.Kept, claim.Defended = w.bounds.Min, min(w.kept, claim.Current), w.defended
-	claim.Demand, claim.Want = roundUp(w.demand, 1), min(w.want, w.bounds.Unlimited.RoundDown(step))
+	claim.Floor, claim.Kept, claim.Defended = w.Floor, min(w.kept, claim.Current), w.defended
+	claim.Demand, claim.Want = roundUp(w.demand, 1), min(w.want, w.whole.RoundDown(step))
 	if known := max(claim.Demand, w.enough); w.moves() && known > 0 {
 		// What it had elsewhere gives it no right to overfill this node.
 		claim.Kept, claim.Current = 0, min(claim.Current, known)
@@ -70,9 +70,9 @@ func (w *worker) claim(step lang.Millicores) share.Claim {
 // taken is how much of its node each replica takes under a limit. With none, that is its use.
 func (w *worker) taken(limit record.Limit) lang.Millicores {
 	if w.problem != "" {
-		return limit.Or(0)
+		return limit.Or(w.MinCPU)
 	}
-	return limit.Or(roundUp(w.demand, 1))
+	return limit.Or(max(roundUp(w.demand, 1), w.MinCPU))
 }
 
 func (w *worker) grant(limit lang.Millicores) {

@@ -53,8 +53,9 @@ func (s *sizing) optimise() bool {
 func (s *sizing) learn() (*bo.Model, bool) {
 	bounds := make([]bo.Bounds, len(s.observed))
 	for i, w := range s.observed {
-		if bounds[i] = w.bounds; w.excluded {
-			fixed := w.current.Value.Or(w.bounds.Unlimited)
+		bounds[i] = bo.Bounds{Min: w.Floor, Max: w.Ceiling, Unlimited: w.whole}
+		if w.closed() {
+			fixed := w.current.Value.Or(w.whole)
 			bounds[i].Min, bounds[i].Max = fixed, fixed
 		}
 	}

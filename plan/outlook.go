@@ -25,7 +25,7 @@ func (s *sizing) outlook() Outlook {
 	}
 	limits := make([]lang.Millicores, len(s.observed))
 	for i, w := range s.observed {
-		limits[i] = w.limit.Or(w.bounds.Unlimited)
+		limits[i] = w.limit.Or(w.whole)
 	}
 	problem := s.problems[0]
 	if s.options.Horizon == 0 {
@@ -43,7 +43,7 @@ func (s *sizing) outlook() Outlook {
 // warnOfBounds names the throttled workers that the configuration keeps from more CPU.
 func (s *sizing) warnOfBounds(atRisk bool) {
 	for i, w := range s.observed {
-		if !atRisk || lang.Millicores(w.limit) != w.bounds.Max || history.IsCalm(s.record.Newest().Workers[i]) {
+		if !atRisk || lang.Millicores(w.limit) != w.Ceiling || history.IsCalm(s.record.Newest().Workers[i]) {
 			continue
 		}
 		attribute := "max_cpu"

@@ -150,7 +150,7 @@ func TestWhatHoldsMovesBack(t *testing.T) {
 	for name, hinder := range map[string]func(*fleet){
 		"moves off":    func(f *fleet) { f.options.NoMoves = true },
 		"raising only": func(f *fleet) { f.options.RaiseOnly = true },
-		"paused":       func(f *fleet) { f.options.Held = etl },
+		"paused":       func(f *fleet) { f.snapshot.Holds = []record.Hold{record.Pause{Target: etl[0]}.Hold()} },
 		"one target":   func(f *fleet) { f.options.Targets = lang.Addresses{{Topology: "etl", Worker: "parse"}} },
 		"unreadable":   func(f *fleet) { f.editLive("score", func(w *record.LiveWorker) { w.Instances = nil }) },
 		"drained":      func(f *fleet) { f.node("gw").Drain = true },
@@ -219,7 +219,7 @@ func TestFailover(t *testing.T) {
 	if !parse.Move.Failover || parse.Action() != plan.Update || parse.Change.After.CPU != 600 {
 		t.Errorf("failover = %+v, %+v", parse.Change, parse.Move)
 	}
-	f.options.Held = lang.Addresses{{Topology: "etl"}}
+	f.snapshot.Holds = []record.Hold{record.Pause{}.Hold()}
 	f.checkMoves("")
 }
 

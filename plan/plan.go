@@ -33,6 +33,8 @@ type ResourceChange struct {
 	Worker   string `json:"worker"`
 	Change   Change `json:"change"`
 	Reason   Reason `json:"reason"`
+	// Hold is set where the limit may not be cut just now.
+	Hold *Reason `json:"hold,omitempty"`
 	// Replicas is set where the worker has more than one.
 	Replicas int `json:"replicas,omitempty"`
 	// Drift is set where something else has changed the limit that vrb left.
@@ -129,4 +131,21 @@ type Outlook struct {
 	PredictedLow    record.Maybe[record.Milliseconds] `json:"predicted_low_ms"`
 	PredictedHigh   record.Maybe[record.Milliseconds] `json:"predicted_high_ms"`
 	MissProbability record.Maybe[lang.Share]          `json:"miss_probability"`
+}
+
+// Blind lists the topologies of which nothing could be sized, for want of facts.
+func (p Plan) Blind() (topologies []string) {
+	blind := map[string]bool{}
+	for _, c := range p.Changes {
+		if c.Reason.Code != Excluded && c.Action() != Delete {
+			unsized := slices.Contains([]Cause{NoObservations, MissingMetrics, Unreachable, Stalled}, c.Reason.Code)
+			blind[c.Topology] = blind[c.Topology] || unsized
+		}
+	}
+	for _, outlook := range p.Topologies {
+		if blind[outlook.Name] {
+			topologies = append(topologies, outlook.Name)
+		}
+	}
+	return topologies
 }

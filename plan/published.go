@@ -31,7 +31,7 @@ func (s *sizing) sizeAsPublished() {
 		}
 		return
 	}
-	search := vrebalance.Replay(s.record, s.quotas.Levels, s.observed[0].bounds.Unlimited)
+	search := vrebalance.Replay(s.record, s.quotas.Levels, s.observed[0].whole)
 	rate := newest.Rate.Value
 	var choice vrebalance.Choice
 	if s.options.Horizon == 0 {

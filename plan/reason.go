@@ -29,6 +29,8 @@ const (
 	Trial          Cause = "trial"           // vrebalance explores
 	BestTrial      Cause = "best_trial"      // vrebalance exploits
 	Renamed        Cause = "renamed"         // another worker has taken over its instances
+	Restored       Cause = "restored"        // it gets back the limit that it was adopted with
+	CrashLoop      Cause = "crash_loop"      // it keeps restarting under a limit that vrb has cut
 	Rollback       Cause = "rollback"        // an earlier apply is undone
 )
 
@@ -41,12 +43,14 @@ const (
 	Misplaced   Cause = "misplaced"    // where it is breaks a limit other than the node's CPU
 )
 
-// Why a limit stays.
+// Why a limit stays. Each [record.HoldKind] is a cause too.
 const (
 	Settled        Cause = "settled"
 	NoObservations Cause = "no_observations"
 	MissingMetrics Cause = "missing_metrics"
 	Unreachable    Cause = "unreachable"
-	Waiting        Cause = "waiting" // for a warm-up, a metric's window or cut_delay
+	Waiting        Cause = "waiting"      // for a warm-up, a metric's window or cut_delay
+	Stalled        Cause = "stalled"      // events have stopped, perhaps because a worker hangs
+	Unattainable   Cause = "unattainable" // the kernel allows no limit that the configuration does
 	Excluded       Cause = "excluded"
 )

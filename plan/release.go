@@ -19,7 +19,7 @@ func (in *inputs) releases() []ResourceChange {
 			}
 			why = "has left the configuration, and gets back the limit that it had when adopted"
 		}
-		if _, excluded := in.options.exclusion(adoption.Worker); !excluded && !in.options.RaiseOnly {
+		if in.mayRelease(adoption.Worker) {
 			change := release(adoption, in.snapshot.Live[adoption.Worker], why)
 			if heir, renamed := in.heir(adoption.Worker); renamed {
 				change.Change.After = change.Change.Before
@@ -29,6 +29,14 @@ func (in *inputs) releases() []ResourceChange {
 		}
 	}
 	return changes
+}
+
+// mayRelease lets destroy, which is how vrb is got out of the way, past any pause.
+func (in *inputs) mayRelease(id lang.WorkerID) bool {
+	if in.options.Destroy {
+		return len(in.options.Targets) == 0 || in.options.Targets.Contains(id)
+	}
+	return in.holdsOn(id).Strength < Firm
 }
 
 // heir finds the configured worker that has the instances of one that has left.

@@ -116,9 +116,9 @@ func (s *sizing) sizeIdle() {
 	idle := s.record.Trailing(func(in history.Interval) bool { return in.Condition == history.Idle })
 	why := Reason{Idle, "no events have arrived for " + span(s.record.Newest().End.Sub(idle[0].End)+idle[0].Window)}
 	for i, w := range s.observed {
-		w.hold(why)
+		w.hold(*cmp.Or(w.Hold, &why))
 		if sample := s.record.Newest().Workers[i]; len(idle) >= patience && sample.Limit.Known {
-			halved := sample.Limit.Value.Or(w.bounds.Unlimited) / 2
+			halved := sample.Limit.Value.Or(w.whole) / 2
 			w.ask(max(halved.RoundDown(s.quotas.Step), roundUp(headroom*sample.Usage.Value, s.quotas.Step)), always(why))
 		}
 	}

@@ -34,7 +34,7 @@ func podOf(live record.LiveWorker, adoption record.Adoption) pod {
 func (w *worker) request() record.Request {
 	wanted := w.pod.Request.Value
 	switch {
-	case w.excluded || w.limit == record.NoLimit:
+	case w.Strength >= Firm && w.limit == w.before, w.limit == record.NoLimit:
 		return w.pod.Request
 	case w.Request == lang.EqualRequest:
 		wanted = lang.Millicores(w.limit)

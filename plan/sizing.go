@@ -23,6 +23,7 @@ type sizing struct {
 	workers  []*worker
 
 	record   history.Record
+	newest   record.Observation                // as it was recorded
 	measured record.Maybe[record.Milliseconds] // the newest latency, where the record has it as if on the planned nodes
 	observed []*worker                         // those of record, in its order
 	// problems are what the limits must solve, the horizon's first. There are
@@ -41,20 +42,32 @@ func (in *inputs) size(topology lang.Topology) *sizing {
 	past := in.snapshot.Histories[topology.Name]
 	if len(past.Recent) > 0 {
 		s.read(past)
+		s.newest = past.Recent[len(past.Recent)-1]
 		s.measured = s.record.Newest().Latency
 		s.measured.Value = in.unconverted[topology.Name].Recent[len(past.Recent)-1].Latency.Value
 	}
 	s.sizeUnobserved(in.nodes)
+	unreachable := s.holdIfUnreachable()
 	switch {
-	case s.holdIfUnreachable():
 	case len(s.observed) == 0:
-	case s.holdIfIncomplete(past):
+	case s.isOutdated():
+		if !unreachable {
+			s.holdOutdated()
+		}
+	case unreachable || s.holdIfIncomplete(past):
+		if s.newestIs(history.Saturated) || s.newestIs(history.Backlogged) {
+			s.relieve()
+		}
 	case s.quotas.Algorithm == lang.VRebalance:
 		s.sizeAsPublished()
 	default:
 		s.sizeObserved()
 	}
+	s.restrictIfUnmeasured()
 	s.enforceBounds()
+	for _, w := range s.workers {
+		w.confine()
+	}
 	return s
 }
 
@@ -78,6 +91,7 @@ func (s *sizing) sizeObserved() {
 	case condition == history.Saturated, condition == history.Backlogged:
 		s.relieve()
 	case condition == history.Idle:
+		s.restrictIfStalled()
 		s.sizeIdle()
 	case s.options.RaiseOnly && s.options.Horizon > 0 && s.optimise():
 		// Limits that are about to be left alone must hold the peak, whatever is unknown now.
@@ -99,24 +113,21 @@ func (s *sizing) enforceBounds() {
 	for _, w := range s.workers {
 		current := lang.Millicores(w.current.Value)
 		switch {
-		case w.excluded || w.problem != "":
+		case w.closed() || w.problem != "":
 		case w.CPU > 0:
 			w.want, w.sized, w.defended, w.kept = w.CPU, true, 0, 0
 			w.reasons = always(Reason{Pinned, "is pinned at " + w.CPU.String()})
-		case w.sized && w.want == w.bounds.Min && w.reasons.cut.Code == SpareCPU:
+		case w.sized && w.want == w.Floor && w.reasons.cut.Code == SpareCPU:
 			w.reasons.raised = Reason{Bounded, "its min_cpu is " + w.MinCPU.String()}
 		case w.sized, w.current.Value == record.NoLimit:
 		case current < w.MinCPU:
 			w.ask(current, always(Reason{Bounded, "its min_cpu is " + w.MinCPU.String()}))
-		case current > w.bounds.Max && current > w.MaxCPU:
+		case current > w.Ceiling && current > w.MaxCPU:
 			w.ask(current, always(Reason{Bounded, "its max_cpu is " + w.MaxCPU.String()}))
 			w.forbidCut(w.current.Value)
 		}
-		if w.sized && w.MaxCPU > 0 && w.CPU == 0 && w.want == w.bounds.Max {
+		if w.sized && w.MaxCPU > 0 && w.CPU == 0 && w.want == w.Ceiling {
 			w.reasons.cut = Reason{Bounded, "its max_cpu is " + w.MaxCPU.String()}
-		}
-		if s.options.RaiseOnly {
-			w.forbidCut(w.current.Value)
 		}
 	}
 }
@@ -126,7 +137,15 @@ func (s *sizing) holdAll(cause Cause, why string) {
 	for _, w := range s.workers {
 		w.hold(Reason{cause, why})
 	}
+	s.restrict(Reason{cause, why})
 	s.warn("holds its limits: %s", why)
+}
+
+// restrict forbids every cut in the topology that the configuration does not call for.
+func (s *sizing) restrict(why Reason) {
+	for _, w := range s.workers {
+		w.restrict(Soft, why)
+	}
 }
 
 func (s *sizing) warn(format string, args ...any) {

@@ -82,7 +82,7 @@ func TestStepsDownWhileIdleAndRemembersTheLoad(t *testing.T) {
 	limits, _ := s.follow(30, func(int) lang.Rate { return 5000 })
 	limit := limits[29]
 	for range 60 {
-		s.observe(1, record.Traffic{Rate: record.Some[lang.Rate](0)}, sample(limit, 5, 0))
+		s.observe(1, record.Traffic{Rate: record.Some[lang.Rate](0), Backlog: record.Some(0.0)}, sample(limit, 5, 0))
 		limit = s.next().gives(0, 100, limit).limit(0)
 	}
 	s.next().gives(0, 100, 100)

@@ -82,7 +82,7 @@ func (s *sizing) goodEnough(limitOf func(*worker) record.Limit) ([]stay, bool) {
 	var planned, standing lang.Millicores
 	limits := make([]lang.Millicores, len(s.observed))
 	for i, w := range s.observed {
-		limits[i] = w.limit.Or(w.bounds.Unlimited)
+		limits[i] = w.limit.Or(w.whole)
 		if !w.sized || w.CPU > 0 {
 			continue
 		}
@@ -103,7 +103,7 @@ func (s *sizing) goodEnough(limitOf func(*worker) record.Limit) ([]stay, bool) {
 // permits reports whether a worker may be left at a limit.
 func (w *worker) permits(limit record.Limit) bool {
 	cpu := lang.Millicores(limit)
-	return limit != record.NoLimit && cpu >= max(w.MinCPU, w.defended) && cpu <= cmp.Or(w.MaxCPU, w.bounds.Max)
+	return limit != record.NoLimit && cpu >= max(w.MinCPU, w.defended) && cpu <= cmp.Or(w.MaxCPU, w.Ceiling)
 }
 
 // needlessCuts gives stays for the cuts that must wait, or that together save too little to review.
@@ -118,7 +118,7 @@ func (s *sizing) needlessCuts() []stay {
 		}
 		switch {
 		case !w.permits(current):
-			saved += w.bounds.Unlimited // it changes anyway, so the rest may as well
+			saved += w.whole // it changes anyway, so the rest may as well
 		case w.defended > 0:
 			deferred = append(deferred, stay{w, current, w.reasons.unchanged})
 		default:

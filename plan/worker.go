@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/plan/internal/bo"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -16,13 +15,12 @@ import (
 type worker struct {
 	lang.Worker
 	present
+	Envelope
 	// home and before are its node and limit now.
-	home    string
-	before  record.Limit
-	bounds  bo.Bounds
-	allowed record.Allowed
-	// excluded workers keep their limit whatever happens.
-	excluded bool
+	home   string
+	before record.Limit
+	// whole is all of its node, which is what having no limit comes to.
+	whole lang.Millicores
 
 	// want is the limit that it would get on a node with room, if sized is set.
 	// Otherwise it holds the current one.
@@ -63,10 +61,10 @@ func always(r Reason) reasons { return reasons{r, r, r} }
 func (in *inputs) worker(config lang.Worker) *worker {
 	config.Node = in.at[config.ID]
 	cores := in.cores(in.nodes[config.Node])
-	w := &worker{Worker: config, home: in.homes[config.ID], bounds: boundsOf(config, cores, in.config.Quotas.Step)}
+	w := &worker{Worker: config, home: in.homes[config.ID], Envelope: in.envelope(config)}
+	w.whole = max(cores, in.config.Quotas.Step)
 	if in.connected(config) {
 		w.present = in.livePresent(config, w.home)
-		w.narrow(in.snapshot.Live[config.ID].Allowed(), in.config.Quotas.Step)
 	} else {
 		w.present = observedPresent(config.ID, in.unconverted[config.ID.Topology])
 		w.adopted = w.adopted && w.home != ""
@@ -75,8 +73,8 @@ func (in *inputs) worker(config lang.Worker) *worker {
 		in.arrive(w, cores)
 	}
 	w.limit = w.current.Value
-	if why, excluded := in.options.exclusion(config.ID); excluded {
-		w.excluded, w.reasons = true, always(Reason{Excluded, why})
+	if w.closed() {
+		w.reasons = always(*w.Hold)
 	}
 	return w
 }
@@ -88,7 +86,7 @@ func (in *inputs) arrive(w *worker, cores lang.Millicores) {
 		return
 	}
 	limit := lang.Millicores(in.scaled(w.before, in.speed(w.home)/in.speed(w.Node)))
-	w.current.Value = record.Limit(max(min(limit, w.bounds.Max, cmp.Or(cores, limit)), w.MinCPU))
+	w.current.Value = record.Limit(max(min(limit, w.Ceiling, cmp.Or(cores, limit)), w.MinCPU))
 }
 
 // poolCores bounds a replica in a pool of whose machines nothing is known.
@@ -105,20 +103,6 @@ func (in *inputs) cores(node lang.Node) lang.Millicores {
 		return min(node.Allocatable(reported), reported)
 	}
 	return node.Allocatable(reported)
-}
-
-// boundsOf leaves the node's size out of Max, so that a shortfall can be measured.
-func boundsOf(w lang.Worker, cores, step lang.Millicores) bo.Bounds {
-	const boundless = 1 << 30
-	bounds := bo.Bounds{Min: w.MinCPU.RoundUp(step), Max: boundless, Unlimited: max(cores, step)}
-	switch {
-	case w.CPU > 0:
-		bounds.Min, bounds.Max = w.CPU, w.CPU
-	case w.MaxCPU > 0:
-		bounds.Max = max(w.MaxCPU.RoundDown(step), w.MinCPU)
-		bounds.Min = min(bounds.Min, bounds.Max)
-	}
-	return bounds
 }
 
 func (in *inputs) livePresent(config lang.Worker, home string) present {
@@ -170,27 +154,27 @@ func observedPresent(id lang.WorkerID, history record.History) present {
 
 // ask sets the limit that the worker wants, within its bounds.
 func (w *worker) ask(limit lang.Millicores, why reasons) {
-	if !w.excluded && w.CPU == 0 {
-		w.want, w.sized, w.reasons = min(max(limit, w.bounds.Min), w.bounds.Max), true, why
+	if !w.closed() && w.CPU == 0 && w.problem == "" {
+		w.want, w.sized, w.reasons = min(max(limit, w.Floor), w.Ceiling), true, why
 	}
 }
 
 // hold leaves the worker's limit as it is.
 func (w *worker) hold(why Reason) {
-	if !w.excluded && w.CPU == 0 {
+	if !w.closed() && w.CPU == 0 {
 		w.sized, w.reasons = false, always(why)
 	}
 }
 
 func (w *worker) change() ResourceChange {
-	c := ResourceChange{Address: w.ID.String(), Topology: w.ID.Topology, Worker: w.ID.Worker, Drift: w.drift}
+	c := ResourceChange{Address: w.ID.String(), Topology: w.ID.Topology, Worker: w.ID.Worker, Hold: w.Hold, Drift: w.drift}
 	if w.replicas > 1 {
 		c.Replicas = w.replicas
 	}
 	action := Update
 	after, request := w.Node, w.request()
 	switch before := w.before; {
-	case w.excluded && w.home == "":
+	case w.closed() && w.home == "":
 		action, after, c.Reason = NoOp, "", w.reasons.unchanged
 	case w.Node != w.home:
 		if c.Reason, c.Move = w.relocation, w.move; w.home == "" {
@@ -200,14 +184,14 @@ func (w *worker) change() ResourceChange {
 		c.Reason = w.reasons.cut
 	case before.Below(w.limit):
 		c.Reason = w.reasons.raised
-	case w.uneven && !w.excluded && w.sized:
+	case w.uneven && w.sized && (w.Strength == Open || w.Strength == Soft && w.CPU > 0):
 		c.Reason = Reason{ReplicasDiffer, "its replicas have different limits"}
 	case request != w.pod.Request:
 		c.Reason = w.requestReason()
 	default:
 		action, c.Reason = NoOp, w.reasons.unchanged
 	}
-	if !w.adopted && !w.excluded && w.problem == "" {
+	if !w.adopted && w.problem == "" && (w.Strength < Firm || action != NoOp) {
 		action = Create
 	}
 	c.Change = Change{

@@ -80,3 +80,8 @@ type Clock interface {
 	// Sleep returns after d, or with the context's error once that is done.
 	Sleep(ctx context.Context, d time.Duration) error
 }
+
+// CountsThrottling reports whether the reading can show that its instance is starved.
+func (r InstanceReading) CountsThrottling() bool {
+	return r.Counters.Known && !r.Counters.Value.NoThrottling
+}

@@ -12,10 +12,10 @@ import (
 func (s *Store) Adoptions(ctx context.Context) ([]record.Adoption, error) {
 	return query(ctx, s, func(tx *transaction) (adoptions []record.Adoption, err error) {
 		var a record.Adoption
-		err = tx.each(`SELECT topology, worker, node, runtime, target_kind, target, since_ms, limit_m
+		err = tx.each(`SELECT topology, worker, node, runtime, target_kind, target, since_ms, limit_m, engine
 			FROM workers ORDER BY topology, worker`, nil, func() { adoptions = append(adoptions, a) },
 			&a.Worker.Topology, &a.Worker.Worker, &a.Node, (*runtimeJSON)(&a.Runtime), &a.Target.Kind, &a.Target.Name,
-			(*milliTime)(&a.Since), &a.Limit)
+			(*milliTime)(&a.Since), &a.Limit, &a.Engine)
 		for i := 0; i < len(adoptions) && err == nil; i++ {
 			adoptions[i].Instances, err = tx.instances(adoptions[i].Worker)
 		}
@@ -47,10 +47,10 @@ func (s *Store) Adopt(ctx context.Context, adoptions ...record.Adoption) error {
 }
 
 func (tx *transaction) adopt(a record.Adoption) error {
-	err := tx.exec(`INSERT INTO workers (topology, worker, node, runtime, target_kind, target, since_ms, limit_m)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET node = excluded.node, runtime = excluded.runtime,
-			target_kind = excluded.target_kind, target = excluded.target, limit_m = excluded.limit_m`,
-		a.Worker.Topology, a.Worker.Worker, a.Node, runtimeJSON(a.Runtime), a.Target.Kind, a.Target.Name, milliTime(a.Since), a.Limit)
+	err := tx.exec(`INSERT INTO workers (topology, worker, node, runtime, target_kind, target, since_ms, limit_m, engine)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET node = excluded.node, runtime = excluded.runtime,
+			target_kind = excluded.target_kind, target = excluded.target, limit_m = excluded.limit_m, engine = excluded.engine`,
+		a.Worker.Topology, a.Worker.Worker, a.Node, runtimeJSON(a.Runtime), a.Target.Kind, a.Target.Name, milliTime(a.Since), a.Limit, a.Engine)
 	if err != nil {
 		return err
 	}

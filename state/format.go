@@ -15,11 +15,14 @@ const applicationID = 0x76726253
 //go:embed format1.sql
 var format1 string
 
+//go:embed format2.sql
+var format2 string
+
 // migrations are SQL scripts, of which the nth takes a file from format n-1 to
 // format n. One that has been released is never edited.
 type migrations []string
 
-var released = migrations{format1}
+var released = migrations{format1, format2}
 
 func (m migrations) newest() int { return len(m) }
 
@@ -52,13 +55,15 @@ func (tx *transaction) format() (format int, err error) {
 	return format, err
 }
 
-func (s *Store) upgrade(ctx context.Context) error {
-	if s.readOnly && s.path != "" {
+// writeOwnCopy changes the state as this store sees it. A reader first swaps its file for a copy.
+func (s *Store) writeOwnCopy(ctx context.Context, do func(*transaction) error) error {
+	if s.readOnly && s.path != "" && !s.copied {
 		if err := s.continueInMemory(ctx); err != nil {
 			return s.explain(err)
 		}
+		s.copied = true
 	}
-	return s.withConnection(ctx, func(tx *transaction) error { return tx.write(s.formats.run) })
+	return s.withConnection(ctx, func(tx *transaction) error { return tx.write(do) })
 }
 
 // continueInMemory swaps the file for a copy, which a reader is free to upgrade.

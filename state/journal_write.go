@@ -52,9 +52,15 @@ func (tx *transaction) beginChange(applyID int64, c *record.Change) error {
 // BeginStep writes a step of a change before it is taken, and returns its ID.
 func (s *Store) BeginStep(ctx context.Context, changeID int64, step record.Step) (id int64, err error) {
 	err = s.write(ctx, func(tx *transaction) error {
-		return tx.get(`INSERT INTO steps (change_id, `+stepColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
-			append(args{changeID}, stepFields(&step)...), &id)
+		id, err = tx.beginStep(changeID, step)
+		return err
 	})
+	return id, err
+}
+
+func (tx *transaction) beginStep(changeID int64, step record.Step) (id int64, err error) {
+	err = tx.get(`INSERT INTO steps (change_id, `+stepColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		append(args{changeID}, stepFields(&step)...), &id)
 	return id, err
 }
 
@@ -84,22 +90,61 @@ func (s *Store) EndApply(ctx context.Context, id int64, result record.Result) er
 // it take the time and the row's ID.
 func (s *Store) end(ctx context.Context, table string, id int64, result record.Result, closeBelow ...string) error {
 	return s.write(context.WithoutCancel(ctx), func(tx *transaction) error {
-		if result.IsOpen() || result.Ended.IsZero() {
-			return fmt.Errorf("closing row %d of the journal's %s takes an outcome and a time", id, table)
+		err := tx.close(table, id, result)
+		for i := 0; i < len(closeBelow) && err == nil; i++ {
+			err = tx.exec(closeBelow[i], milliTime(result.Ended), id)
 		}
-		ended := milliTime(result.Ended)
-		found, err := tx.change(`UPDATE `+table+` SET outcome = ?, ended_ms = ?, error = ? WHERE id = ?`, result.Outcome, ended, result.Error, id)
+		return err
+	})
+}
+
+func (tx *transaction) close(table string, id int64, result record.Result) error {
+	if result.IsOpen() || result.Ended.IsZero() {
+		return fmt.Errorf("closing row %d of the journal's %s takes an outcome and a time", id, table)
+	}
+	found, err := tx.change(`UPDATE `+table+` SET outcome = ?, ended_ms = ?, error = ? WHERE id = ?`, result.Outcome, milliTime(result.Ended), result.Error, id)
+	if err == nil && !found {
+		return fmt.Errorf("the journal's %s have no row %d", table, id)
+	}
+	return err
+}
+
+// RecordApply writes an apply that has already ended, and the limits that it has
+// left. It is for those who hold no apply lock, whose open apply would pass for abandoned.
+func (s *Store) RecordApply(ctx context.Context, apply record.Apply) (record.Apply, error) {
+	apply.Changes = slices.Clone(apply.Changes)
+	err := s.write(ctx, func(tx *transaction) error {
+		err := tx.get(`INSERT INTO applies (origin, plan_id, undoes, started_ms) VALUES (?, '', 0, ?) RETURNING id`,
+			args{apply.Origin, milliTime(apply.Started)}, &apply.ID)
+		for i := 0; i < len(apply.Changes) && err == nil; i++ {
+			err = tx.recordChange(apply.ID, &apply.Changes[i])
+		}
 		if err != nil {
 			return err
 		}
-		if !found {
-			return fmt.Errorf("the journal's %s have no row %d", table, id)
-		}
-		for _, statement := range closeBelow {
-			if err := tx.exec(statement, ended, id); err != nil {
-				return err
-			}
-		}
-		return nil
+		return tx.close("applies", apply.ID, apply.Result)
 	})
+	return apply, err
+}
+
+func (tx *transaction) recordChange(applyID int64, c *record.Change) error {
+	if err := tx.beginChange(applyID, c); err != nil {
+		return err
+	}
+	for _, step := range c.Steps {
+		id, err := tx.beginStep(c.ID, step)
+		if err != nil {
+			return err
+		}
+		if err := tx.close("steps", id, step.Result); err != nil {
+			return err
+		}
+	}
+	if c.Outcome == record.Done {
+		err := tx.exec(`UPDATE workers SET limit_m = ? WHERE topology = ? AND worker = ? AND node = ?`, c.To.Limit, c.Worker.Topology, c.Worker.Worker, c.To.Node)
+		if err != nil {
+			return err
+		}
+	}
+	return tx.close("changes", c.ID, c.Result)
 }

@@ -91,7 +91,7 @@ func (s *Store) load(ctx context.Context) error {
 		return tx.checkPages()
 	})
 	if err == nil && format < s.formats.newest() {
-		err = s.upgrade(ctx)
+		err = s.writeOwnCopy(ctx, s.formats.run)
 	}
 	if err != nil || s.readOnly && format == 0 {
 		return err // a state that was never written has no lineage

@@ -12,6 +12,7 @@ type Store struct {
 	name     string // for messages
 	path     string // resolved; empty where there is no file
 	readOnly bool
+	copied   bool        // a reader has gone on with a copy in memory
 	created  bool        // the file, by this store
 	opened   fs.FileInfo // nil where there is no file to write
 	formats  migrations

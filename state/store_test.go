@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 	"time"
 
@@ -121,7 +123,7 @@ func TestABadFileIsRefusedAndLeftUntouched(t *testing.T) {
 
 func TestAnOpenStoreNoticesAnUpgradeByAnother(t *testing.T) {
 	s, path := onDisk(t)
-	runSQL(path, "PRAGMA user_version = 2")
+	runSQL(path, "PRAGMA user_version = 99")
 	wantError(t, s.Record(ctx, minutes("etl", 1, 1)...), "upgrade vrb")
 }
 
@@ -130,14 +132,14 @@ func TestMigrations(t *testing.T) {
 	path := filepath.Join(dir, "vrb.db")
 	writeState(path, 3)
 	before := contents(dir)
-	next := migrations{format1, "UPDATE topology_samples SET window_ms = window_ms * 2"}
+	next := append(slices.Clone(released), "UPDATE topology_samples SET window_ms = window_ms * 2")
 	wantUpgraded := func(mode access) {
 		s := closing(t, must(open(ctx, path, mode, next)))
 		equal(t, all(s)[0].Window, 2*time.Minute)
 	}
 
 	_, err := open(ctx, path, writeExisting, append(next, "DROP TABLE nothing"))
-	wantError(t, err, "upgrade to format 3")
+	wantError(t, err, fmt.Sprint("upgrade to format ", len(next)+1))
 	equal(t, contents(dir), before)
 
 	wantUpgraded(readOnly)
@@ -146,7 +148,7 @@ func TestMigrations(t *testing.T) {
 	wantUpgraded(writeExisting)
 	wantUpgraded(writeExisting) // and not twice
 	_, err = Open(ctx, path)
-	wantError(t, err, "format 2")
+	wantError(t, err, fmt.Sprint("format ", len(next)))
 }
 
 func TestStoresCreateAndShareOneFile(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/lang/atomicfile"
 	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/state/record"
 )
 
 const (
@@ -33,15 +34,16 @@ var errTooLarge = fmt.Errorf("a saved plan may take %d MiB, and list %d workers,
 
 // contents is a saved plan on disk. Every format has the first field.
 type contents struct {
-	Format   int             `json:"vrb_saved_plan"`
-	ID       string          `json:"id"`
-	Created  time.Time       `json:"created"`
-	Lineage  string          `json:"state_lineage"`
-	Digest   string          `json:"configuration_digest"`
-	Destroy  bool            `json:"destroy"`
-	OptIn    bool            `json:"moves_need_nodes"`
-	Checksum string          `json:"plan_checksum"` // of Plan without white space
-	Plan     json.RawMessage `json:"plan"`
+	Format   int                        `json:"vrb_saved_plan"`
+	ID       string                     `json:"id"`
+	Created  time.Time                  `json:"created"`
+	Lineage  string                     `json:"state_lineage"`
+	Digest   string                     `json:"configuration_digest"`
+	Destroy  bool                       `json:"destroy"`
+	OptIn    bool                       `json:"moves_need_nodes"`
+	Engines  map[string]record.EngineID `json:"engines,omitempty"`
+	Checksum string                     `json:"plan_checksum"` // of Plan without white space
+	Plan     json.RawMessage            `json:"plan"`
 }
 
 // Save writes a proposal, under a new ID, to a file that only its owner can
@@ -67,7 +69,7 @@ func encode(proposal engine.Proposal) ([]byte, error) {
 	}
 	data, err := json.MarshalIndent(contents{
 		Format: format, ID: rand.Text(), Created: proposal.Created, Lineage: proposal.Lineage,
-		Digest: proposal.Digest, Destroy: proposal.Destroy, OptIn: true, Checksum: sha256Of(body), Plan: body,
+		Digest: proposal.Digest, Destroy: proposal.Destroy, OptIn: true, Engines: proposal.Engines, Checksum: sha256Of(body), Plan: body,
 	}, "", "  ")
 	if len(data) >= maxBytes || max(len(proposal.Plan.Changes), len(proposal.Plan.Warnings)) > maxItems {
 		return nil, errTooLarge
@@ -119,6 +121,7 @@ func Load(path string) (engine.Proposal, error) {
 	}
 	proposal := engine.Proposal{
 		ID: file.ID, Created: file.Created, Lineage: file.Lineage, Digest: file.Digest, Destroy: file.Destroy, PredatesOptIn: !file.OptIn,
+		Engines: file.Engines,
 	}
 	if err == nil {
 		proposal.Plan, err = file.decode()

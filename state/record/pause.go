@@ -7,12 +7,25 @@ import (
 	"github.com/vrebalance/vrb/lang"
 )
 
-// Pause stops watch and its guard from changing some workers.
+// Pause stops cuts and moves of some workers.
 type Pause struct {
 	Target lang.Address // the zero Address for every worker
 	Since  time.Time
 	Until  time.Time // zero for until it is resumed
 	Reason string
+	All    bool // it stops raises too
+}
+
+// Hold is the pause as the planner sees it.
+func (p Pause) Hold() Hold {
+	hold := Hold{Target: p.Target, Kind: Paused, Why: "is paused"}
+	if p.All {
+		hold.Kind, hold.Why = PausedAll, "is paused, raises included"
+	}
+	if p.Reason != "" {
+		hold.Why += ", because " + p.Reason
+	}
+	return hold
 }
 
 // Covers reports whether the pause's target includes the worker.

@@ -18,6 +18,9 @@ type Snapshot struct {
 	// and their workers, and adopted workers that have left the configuration.
 	Hosts map[string]Host // by node
 	Live  map[lang.WorkerID]LiveWorker
+
+	Holds  []Hold
+	Strays []Stray
 }
 
 // Host is what a runtime says of its node.
@@ -42,6 +45,7 @@ type LiveWorker struct {
 	Node      string     // where it was found, else where it was last known; may be empty
 	Instances []Instance // the running ones, sorted by name
 	Problem   string     // why there are none
+	Gone      bool       // its runtime answered, and does not have it
 	// Platform is what its image runs on, as in [Host]; empty if unknown.
 	Platform string
 	// Immovable says why a move would lose data or cannot be made, if so.
@@ -91,6 +95,7 @@ type Adoption struct {
 	Worker  lang.WorkerID
 	Node    string
 	Runtime lang.Runtime
+	Engine  EngineID // that it was adopted on; empty if unknown
 	Target  lang.Target
 	Since   time.Time
 	Limit   Limit // as vrb last left it; a live limit that differs has drifted

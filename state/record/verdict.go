@@ -45,3 +45,9 @@ func (t Traffic) Fails(slo lang.SLO) bool {
 	}
 	return t.Failures.Value > tolerated*t.Rate.Value
 }
+
+// IsWhole reports whether traffic has all the figures that its source should give.
+func (t Traffic) IsWhole(metrics *lang.Metrics) bool {
+	countsEvents := metrics != nil && (metrics.RateQuery != "" || !metrics.Events.IsZero())
+	return (t.Rate.Known || !countsEvents) && (t.Latency.Known || t.Rate == Some[lang.Rate](0))
+}

@@ -73,11 +73,11 @@ func (a *app) destroyCommand() *cobra.Command {
 }
 
 func (a *app) applyNew(ctx context.Context, options plan.Options) error {
-	open := state.Open
+	with, open := a.withSession, state.Open
 	if options.Destroy {
-		open = state.OpenExisting
+		with, open = a.withEmergencySession, state.OpenExisting
 	}
-	return a.withSession(ctx, open, func(s session) (err error) {
+	return with(ctx, open, func(s session) (err error) {
 		var recovered []engine.Entry
 		if a.autoApprove { // otherwise nothing may change before the question
 			if recovered, err = s.engine.Recover(ctx, s.config); err != nil {

@@ -2,7 +2,6 @@ package command
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -16,28 +15,22 @@ func (a *app) pauseCommand() *cobra.Command {
 	var options engine.PauseOptions
 	command := &cobra.Command{
 		Use:   "pause",
-		Short: "Stop watch and its guard from changing limits",
-		Long: "Stop watch and its guard from changing limits. The pause is kept in the state,\n" +
-			"so it lasts through restarts. Watch goes on observing, and apply still works.\n\n" +
+		Short: "Stop cuts and moves",
+		Long: "Stop cuts and moves, by watch and by apply. A starved worker is still raised,\n" +
+			"unless -all is given. The pause is kept in the state, so it lasts through\n" +
+			"restarts. Watch goes on observing, and rollback and destroy still work.\n\n" +
 			"It fails if there is no state file, so that it cannot seem to work on the wrong\n" +
 			"one. Run it where watch runs, or name the file with -state.",
 		Example: "vrb pause\nvrb pause -raise -for 2h -target topology.etl\nvrb pause -raise -for 0   # after watch has crashed",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
 			options.For.Known = c.Flags().Changed("for")
-			pause := func(s session) error { return a.pause(c.Context(), s, options) }
-			if !options.Raise && len(options.Targets) == 0 {
-				return a.withEmergencySession(c.Context(), pause)
-			}
-			err := a.withSession(c.Context(), state.OpenExisting, pause)
-			if _, broken := errors.AsType[*lang.Diagnostics](err); broken {
-				view.Warning(a.stderr, `nothing was paused or raised, because of the configuration. A plain "vrb pause" does without it`)
-			}
-			return err
+			return a.withEmergencySession(c.Context(), state.OpenExisting, func(s session) error { return a.pause(c.Context(), s, options) })
 		},
 	}
 	command.Flags().Var((*duration)(&options.For.Value), "for", "End the pause after `DURATION`, not at resume; with 0 no pause starts or ends, so -raise acts alone")
-	command.Flags().BoolVar(&options.Raise, "raise", false, "Also lift the limits to hold the peak load, as watch does when it stops")
+	command.Flags().BoolVar(&options.Raise, "raise", false, "Also lift the limits to hold the peak and the present load, and to no less than they were adopted with")
+	command.Flags().BoolVar(&options.All, "all", false, "Stop raises too, the guard's included")
 	targetFlag(command, &options.Targets, "Pause only")
 	a.configFlags(command)
 	return command
@@ -47,6 +40,9 @@ func (a *app) pause(ctx context.Context, s session, options engine.PauseOptions)
 	progress := a.stderr.Progress("Pausing")
 	paused, err := s.engine.Pause(ctx, s.config, options)
 	progress.Finish()
+	for _, warning := range paused.Warnings {
+		view.Warning(a.stderr, warning.String())
+	}
 	var raised engine.Applied
 	if paused.Raised != nil {
 		raised = *paused.Raised
@@ -70,11 +66,11 @@ func (a *app) resumeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:     "resume",
 		Short:   "End a pause",
-		Long:    "End the pauses that pause or rollback started, so that watch changes limits\nagain. It fails if there is no state file.",
+		Long:    "End the pauses that pause or rollback started, so that limits are cut\nagain. It fails if there is no state file.",
 		Example: "vrb resume\nvrb resume -target topology.etl",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
-			return a.withEmergencySession(c.Context(), func(s session) error { return a.resume(c.Context(), s, targets) })
+			return a.withEmergencySession(c.Context(), state.OpenExisting, func(s session) error { return a.resume(c.Context(), s, targets) })
 		},
 	}
 	targetFlag(command, &targets, "Resume only")

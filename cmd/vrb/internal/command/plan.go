@@ -2,13 +2,16 @@ package command
 
 import (
 	"context"
+	"fmt"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/engine/planfile"
+	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"
 )
@@ -42,7 +45,7 @@ func (a *app) planCommand() *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&p.out, "out", "", "Save the plan as `FILE`, for apply, show, export and graph")
-	command.Flags().BoolVar(&p.detailed, "detailed-exitcode", false, "Exit with 2 if there are changes, and 0 if there are none")
+	command.Flags().BoolVar(&p.detailed, "detailed-exitcode", false, "Exit with 2 if there are changes, 0 if there are none, and 1 if nothing could be sized")
 	planFlags(command, &p.options)
 	a.configFlags(command)
 	a.markdownFlag(command)
@@ -86,10 +89,24 @@ func (p *planning) run(ctx context.Context, s session) error {
 		p.stderr.Line()
 		p.stderr.Linef("Saved the plan. %s", howToCarryOut(s.config, proposal.Plan, p.out))
 	}
-	if p.detailed && proposal.Plan.HasChanges() {
-		return exitChanges
+	if p.detailed {
+		return detailedExit(proposal.Plan)
 	}
 	return nil
+}
+
+// detailedExit keeps a pipeline from taking a plan that was blind for one with nothing to do.
+func detailedExit(p plan.Plan) error {
+	blind := p.Blind()
+	resizes := slices.ContainsFunc(p.Changes, func(c plan.ResourceChange) bool { return c.Change.Before != c.Change.After })
+	switch {
+	case len(blind) > 0 && (!p.HasChanges() || len(blind) == len(p.Topologies) && !resizes):
+		return fmt.Errorf("nothing could be sized in %s, for the reasons above", lang.Address{Topology: blind[0]})
+	case p.HasChanges():
+		return exitChanges
+	default:
+		return nil
+	}
 }
 
 func (a *app) propose(ctx context.Context, s session, options plan.Options) (engine.Proposal, error) {

@@ -9,6 +9,7 @@ import (
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/state"
 )
 
 func (a *app) rollbackCommand() *cobra.Command {
@@ -27,7 +28,7 @@ func (a *app) rollbackCommand() *cobra.Command {
 					return misuse(c, `%q is not the ID of an apply: "vrb history" lists them`, args[0])
 				}
 			}
-			return a.withEmergencySession(c.Context(), func(s session) error { return a.rollBack(c.Context(), s, id) })
+			return a.withEmergencySession(c.Context(), state.OpenExisting, func(s session) error { return a.rollBack(c.Context(), s, id) })
 		},
 	}
 	a.approvalFlag(command)

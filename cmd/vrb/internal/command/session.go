@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/wiring"
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/lang"
@@ -14,7 +15,7 @@ import (
 // session is an engine and what it works with, open for one command.
 type session struct {
 	engine    *engine.Engine
-	config    *lang.Config // nil where the command can do without a broken one
+	config    *lang.Config // a stand-in where the command can do without a broken one
 	store     *state.Store
 	providers *wiring.Providers
 	log       *slog.Logger
@@ -30,10 +31,22 @@ func (a *app) withSession(ctx context.Context, open opener, use func(session) er
 }
 
 // withEmergencySession is for the commands of an incident, which a broken
-// configuration must not stop. Only the simulator then needs it.
-func (a *app) withEmergencySession(ctx context.Context, use func(session) error) error {
-	config, _ := a.loadConfig() // nil if it is broken or missing
-	return a.inSession(ctx, config, state.OpenExisting, use)
+// configuration must not stop. They then work from the state alone.
+func (a *app) withEmergencySession(ctx context.Context, open opener, use func(session) error) error {
+	config, broken := a.loadConfig()
+	if broken == nil {
+		return a.inSession(ctx, config, open, use)
+	}
+	return a.inSession(ctx, nil, open, func(s session) (err error) {
+		if s.config, err = s.engine.StandIn(ctx); err != nil {
+			return err
+		}
+		if s.store.Lineage() == "" { // there is no state either
+			return broken
+		}
+		view.Warning(a.stderr, `the configuration cannot be read, so this works from the state alone, which has no SLO, cpu, max_cpu or hook. "vrb validate" says why`)
+		return use(s)
+	})
 }
 
 func (a *app) inSession(ctx context.Context, config *lang.Config, open opener, use func(session) error) error {
@@ -49,6 +62,11 @@ func (a *app) inSession(ctx context.Context, config *lang.Config, open opener, u
 				Clock: providers, OpenRuntime: providers.OpenRuntime, OpenMeter: providers.OpenMeter, OpenArchive: providers.OpenArchive,
 			})
 			return closing(e.Close, func() error {
+				if config != nil {
+					if err := e.FollowRenames(ctx, config); err != nil {
+						return err
+					}
+				}
 				return use(session{engine: e, config: config, store: store, providers: providers, log: log})
 			})
 		})

@@ -3,30 +3,16 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state/record"
 )
-
-// Refresh gathers what a plan depends on, from the state and the runtimes. It
-// writes nothing. What cannot be read is a Problem in the snapshot, not an error.
-func (e *Engine) Refresh(ctx context.Context, config *lang.Config) (record.Snapshot, error) {
-	e.runtimes.retryHung()
-	survey, err := e.survey(ctx, config, false)
-	if err != nil {
-		return record.Snapshot{}, err
-	}
-	snapshot, err := e.snapshot(ctx, config, survey)
-	if err == nil {
-		e.assess(ctx, config, survey, snapshot)
-	}
-	return snapshot, err
-}
 
 // survey is the adopted workers and the runtimes at one moment.
 type survey struct {
@@ -36,6 +22,10 @@ type survey struct {
 	looseEnds looseEnds
 	openMoves []record.Change // that have begun
 	hosts     map[string]record.Host
+	pauses    record.Pauses
+	holds     []record.Hold // that only the running watch knows of
+	// asOf is where the observations end, if it is not now.
+	asOf time.Time
 }
 
 // recorded gives the part of a survey that comes from the state.
@@ -46,6 +36,9 @@ func (e *Engine) recorded(ctx context.Context) (s survey, err error) {
 	if s.looseEnds, err = e.looseEnds(ctx); err != nil {
 		return s, err
 	}
+	if s.pauses, err = e.store.Pauses(ctx, e.clock.Now()); err != nil {
+		return s, err
+	}
 	open, err := e.store.OpenApplies(ctx)
 	for _, apply := range open {
 		s.openMoves = append(s.openMoves, slices.DeleteFunc(apply.Changes, func(c record.Change) bool { return !isMidMove(c) })...)
@@ -53,8 +46,7 @@ func (e *Engine) recorded(ctx context.Context) (s survey, err error) {
 	return s, err
 }
 
-// isMoving reports whether a worker must be left alone until its move is finished
-// or undone. Which of its copies is the worker is not yet settled.
+// isMoving reports whether it is not yet settled which of its copies is the worker.
 func (s survey) isMoving(id lang.WorkerID) bool {
 	return slices.ContainsFunc(s.openMoves, func(c record.Change) bool { return c.Worker == id })
 }
@@ -89,46 +81,24 @@ func (e *Engine) complete(ctx context.Context, s survey, search search, nodes ma
 	hosts.Go(func() { s.hosts = e.runtimes.hosts(ctx, nodes) })
 	s.found = e.runtimes.find(ctx, search, limitsOnly)
 	hosts.Wait()
+	s.refuseOtherEngines()
 	return s
 }
 
-func (e *Engine) snapshot(ctx context.Context, config *lang.Config, s survey) (record.Snapshot, error) {
-	histories, err := e.store.Histories(ctx, plan.Memory(config.Quotas), topologyNames(config)...)
-	if err != nil {
-		return record.Snapshot{}, fmt.Errorf("read observations: %w", err)
-	}
-	snapshot := record.Snapshot{
-		Now:       e.clock.Now(),
-		Histories: histories,
-		Hosts:     s.hosts,
-		Live:      make(map[lang.WorkerID]record.LiveWorker, len(s.workers)),
-	}
-	for id, at := range s.workers {
-		snapshot.Live[id] = liveWorker(at, s.readings[id], s.adopted[id].Limit)
-	}
-	for _, id := range sortedIDs(s.adopted) {
-		// A worker that now names other containers is yet to be adopted.
-		if !retargeted(s.adopted[id], s.workers[id], s.readings[id]) {
-			snapshot.Adopted = append(snapshot.Adopted, s.adopted[id])
+// refuseOtherEngines keeps a worker from being mistaken for its namesake, as when DOCKER_HOST has changed.
+func (s survey) refuseOtherEngines() {
+	for id, adoption := range s.adopted {
+		at, reading := s.workers[id], s.readings[id]
+		found := s.hosts[at.node].Engine
+		differs := at.endpoint == adoptedAt(adoption).endpoint && found != "" && adoption.Engine != "" && found != adoption.Engine
+		if differs && !knowsAny(adoption, reading) {
+			s.readings[id] = providers.Reading{Err: fmt.Errorf("%w: it was adopted on %s, and node %q is now %s. "+
+				`Point vrb at the first, or, if that is gone for good, forget the worker with "vrb state rm"`, errOtherEngine, adoption.Engine, at.node, found)}
 		}
 	}
-	return snapshot, nil
 }
 
-// liveWorker shows a limit that the runtime rounded as the one that vrb set, or
-// every plan would set it again.
-func liveWorker(at location, reading providers.Reading, set record.Limit) record.LiveWorker {
-	if reading.Err != nil {
-		return record.LiveWorker{Node: at.node, Problem: oneLine(reading.Err)}
-	}
-	instances := instancesOf(reading)
-	for i := range instances {
-		if holds(instances[i].Limit, set) {
-			instances[i].Limit = set
-		}
-	}
-	return record.LiveWorker{Node: at.node, Instances: instances}
-}
+var errOtherEngine = errors.New("this is another engine")
 
 func (s survey) problems() problemList {
 	problems := problemList{}

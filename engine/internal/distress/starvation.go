@@ -1,4 +1,4 @@
-package engine
+package distress
 
 import (
 	"fmt"
@@ -6,12 +6,13 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state/record"
 )
 
 const (
+	// Tick is the time from one reading to the next.
+	Tick = time.Second
 	// A well-sized worker is throttled in some 30% of periods, so it takes
 	// nearly all of them to mean starvation.
 	starvedShare = 0.9
@@ -23,7 +24,7 @@ const (
 	// are: one at 30% is given three seconds, and a calm one a single tick.
 	patiencePerShare = 10 * time.Second
 	calmShare        = 0.15
-	mostPatience     = 4 * tick
+	mostPatience     = 4 * Tick
 	// wellSizedShare is taken to be usual until a worker has been seen.
 	wellSizedShare = 0.3
 	// usualTicks is about how many ticks make up what is usual.
@@ -35,91 +36,95 @@ const (
 	pressedShare = 0.5
 )
 
-// guard finds workers that are starved between two passes.
-type guard struct {
-	hosts   map[string]record.Host
-	held    map[lang.WorkerID]bool // by the last plan, for want of facts
-	last    readings
+// Starvation finds workers that are starved of CPU. The zero value has seen nothing.
+type Starvation struct {
 	strains map[lang.WorkerID]strain
 }
 
 // strain is how one worker has been throttled.
 type strain struct {
+	last    providers.Reading
 	usual   lang.Share    // of periods, while it is not starved
 	starved time.Duration // for how long running
 	due     time.Duration // how long it must have starved to be raised again; 0 before its first raise
 }
 
-// alarm is a worker that is to be raised by a factor.
-type alarm struct {
-	worker lang.WorkerID
-	factor float64
-	why    string
+// Alarm is a worker that is to be raised by a factor.
+type Alarm struct {
+	Worker lang.WorkerID
+	Factor float64
+	Why    string
 }
 
-func newGuard() *guard { return &guard{held: map[lang.WorkerID]bool{}} }
-
-// brief tells the guard what a pass found. Metrics are not yet missing in the
-// first pass, which comes before any interval.
-func (g *guard) brief(hosts map[string]record.Host, pass Pass, unled lang.Addresses) {
-	g.hosts = hosts
-	clear(g.held)
-	for _, address := range unled {
-		g.held[lang.WorkerID(address)] = true
-	}
-	for _, change := range pass.Plan.Changes {
-		if cause := change.Reason.Code; cause == plan.Unreachable || cause == plan.MissingMetrics && pass.Number > 0 {
-			g.held[change.ID()] = true
+// BeginAt starts an interval. A worker's next raise is a first one again, and one
+// that has been given another limit has not yet starved under it.
+func (d *Starvation) BeginAt(now Readings) {
+	strains := make(map[lang.WorkerID]strain, len(now))
+	for id, reading := range now {
+		before, seen := d.strains[id]
+		s := strain{last: reading, usual: wellSizedShare}
+		if seen {
+			s.usual = before.usual
 		}
-	}
-}
-
-// beginAt starts every count afresh with an interval.
-func (g *guard) beginAt(tracks map[lang.WorkerID]*track) {
-	strains := make(map[lang.WorkerID]strain, len(tracks))
-	g.last = make(readings, len(tracks))
-	for id, track := range tracks {
-		g.last[id], strains[id] = track.first, strain{usual: wellSizedShare}
-		if before, seen := g.strains[id]; seen {
-			strains[id] = strain{usual: before.usual}
+		if before.due == 0 && slices.EqualFunc(before.last.Instances, reading.Instances, sameLimit) {
+			s.starved, s.last = before.starved, before.last
 		}
+		strains[id] = s
 	}
-	g.strains = strains
+	d.strains = strains
 }
 
-// see takes the next readings, and returns the alarms that they set off.
-func (g *guard) see(now readings) []alarm {
-	var alarms []alarm
+func sameLimit(a, b providers.InstanceReading) bool { return a.Limit == b.Limit }
+
+// See takes the next readings of any workers, and returns the alarms that they set off.
+func (d *Starvation) See(now Readings) []Alarm {
+	var alarms []Alarm
 	var pressed []lang.WorkerID
 	for id, reading := range now {
-		s := g.strains[id]
-		throttled, stretch := starvedStretch(g.last[id], reading)
-		if stretch == 0 && repeats(g.last[id], reading) {
+		s, begun := d.strains[id]
+		if !begun || repeats(s.last, reading) {
 			continue
 		}
-		if throttled >= pressedShare && !g.held[id] {
+		throttled, stretch := starvedStretch(s.last, reading)
+		if throttled >= pressedShare {
 			pressed = append(pressed, id)
 		}
-		if stretch == 0 || g.held[id] {
-			g.strains[id] = strain{usual: s.usual + (throttled-s.usual)/usualTicks}
-			continue
+		if stretch == 0 {
+			s = strain{usual: s.usual + (throttled-s.usual)/usualTicks}
+		} else if factor, raise := s.starve(stretch); raise {
+			alarms = append(alarms, Alarm{id, factor, fmt.Sprintf("was throttled in nearly every period for %s", s.starved.Round(Tick))})
 		}
-		if factor, raise := s.starve(stretch); raise {
-			alarms = append(alarms, alarm{id, factor, fmt.Sprintf("was throttled in nearly every period for %s", s.starved.Round(tick))})
-		}
-		g.strains[id] = s
+		s.last = reading
+		d.strains[id] = s
 	}
-	g.last = now
 	return append(alarms, knockOn(alarms, pressed)...)
+}
+
+// Glance judges a worker by two readings alone, for somebody who has asked for
+// ample raises now. It reports whether they tell anything.
+func Glance(id lang.WorkerID, before, after providers.Reading) (alarms []Alarm, told bool) {
+	const ample = 2
+	if !slices.EqualFunc(before.Instances, after.Instances, Continues) || !slices.ContainsFunc(after.Instances, providers.InstanceReading.CountsThrottling) || repeats(before, after) {
+		return nil, false
+	}
+	throttled, stretch := starvedStretch(before, after)
+	alarm := Alarm{id, ample, fmt.Sprintf("is throttled in %.0f%% of periods", 100*throttled)}
+	if stretch > 0 { // which hides how much it lacks
+		alarm.Factor *= ample
+	}
+	if throttled >= pressedShare {
+		alarms = append(alarms, alarm)
+	}
+	return alarms, true
 }
 
 // knockOn raises the pressed workers of a topology in which a first raise was not
 // enough. That is more load rather than bad luck, and it will reach them too.
-func knockOn(alarms []alarm, pressed []lang.WorkerID) (more []alarm) {
+func knockOn(alarms []Alarm, pressed []lang.WorkerID) (more []Alarm) {
 	for _, id := range pressed {
-		overloaded := slices.ContainsFunc(alarms, func(a alarm) bool { return a.worker.Topology == id.Topology && a.factor == laterGuardRaise })
-		if overloaded && !slices.ContainsFunc(alarms, func(a alarm) bool { return a.worker == id }) {
-			more = append(more, alarm{id, laterGuardRaise, "was throttled in most periods while another worker of its topology starved"})
+		overloaded := slices.ContainsFunc(alarms, func(a Alarm) bool { return a.Worker.Topology == id.Topology && a.Factor == laterGuardRaise })
+		if overloaded && !slices.ContainsFunc(alarms, func(a Alarm) bool { return a.Worker == id }) {
+			more = append(more, Alarm{id, laterGuardRaise, "was throttled in most periods while another worker of its topology starved"})
 		}
 	}
 	return more
@@ -136,7 +141,7 @@ func repeats(before, after providers.Reading) bool {
 
 // starve adds a stretch of starvation, and reports whether a raise is due.
 func (s *strain) starve(stretch time.Duration) (factor float64, raise bool) {
-	const jitter = tick / 4 // of a real clock
+	const jitter = Tick / 4 // of a real clock
 	due, factor := s.due, laterGuardRaise
 	if due == 0 {
 		due, factor = s.patience(), record.FirstGuardRaise
@@ -144,32 +149,32 @@ func (s *strain) starve(stretch time.Duration) (factor float64, raise bool) {
 	if s.starved += stretch; s.starved < due-jitter {
 		return 0, false
 	}
-	s.due = s.starved + tick
+	s.due = s.starved + Tick
 	return factor, true
 }
 
 func (s *strain) patience() time.Duration {
 	if s.usual < calmShare {
-		return tick
+		return Tick
 	}
-	return min(max(time.Duration(float64(s.usual)*float64(patiencePerShare)), 2*tick), mostPatience)
+	return min(max(time.Duration(float64(s.usual)*float64(patiencePerShare)), 2*Tick), mostPatience)
 }
 
 // starvedStretch gives the most throttled replica's share of periods between two
 // readings, and the time between them if it starved throughout.
 func starvedStretch(before, after providers.Reading) (throttled lang.Share, stretch time.Duration) {
-	if !slices.EqualFunc(before.Instances, after.Instances, continues) {
+	if !slices.EqualFunc(before.Instances, after.Instances, Continues) {
 		return 0, 0
 	}
 	for i, to := range after.Instances {
 		from := before.Instances[i]
-		share := activityBetween(from, to).throttled.Value
+		share := Between(from, to).Throttled.Value
 		if throttled = max(throttled, share); share < starvedShare {
 			continue
 		}
 		elapsed := to.Counters.Value.At.Sub(from.Counters.Value.At)
 		if to.Counters.Value.Periods-from.Counters.Value.Periods >= uint64(elapsed/sparsePeriod) {
-			return throttled, min(elapsed, tick*3/2) // a late look is still only one
+			return throttled, min(elapsed, Tick*3/2) // a late look is still only one
 		}
 	}
 	return throttled, 0

@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/state"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// Refresh gathers what a plan depends on, from the state and the runtimes. It
+// writes nothing. What cannot be read is a Problem in the snapshot, not an error.
+func (e *Engine) Refresh(ctx context.Context, config *lang.Config) (record.Snapshot, error) {
+	e.runtimes.retryHung()
+	survey, err := e.survey(ctx, config, false)
+	if err != nil {
+		return record.Snapshot{}, err
+	}
+	snapshot, err := e.snapshot(ctx, config, survey)
+	if err == nil {
+		e.assess(ctx, config, survey, snapshot)
+	}
+	return snapshot, err
+}
+
+// snapshot is the one way in which any command comes by what a plan depends on.
+func (e *Engine) snapshot(ctx context.Context, config *lang.Config, s survey) (snapshot record.Snapshot, err error) {
+	snapshot = s.withoutHistories(e.clock.Now())
+	snapshot.Histories, err = e.store.Histories(ctx, plan.Memory(config.Quotas), topologyNames(config)...)
+	for i := 0; i < len(config.Topologies) && err == nil; i++ {
+		topology := config.Topologies[i]
+		if slices.ContainsFunc(topology.Workers, s.isConnected) { // otherwise its times are another clock's
+			snapshot.Histories[topology.Name], err = e.historyUntil(ctx, config, snapshot.Histories[topology.Name], cmp.Or(s.asOf, snapshot.Now))
+		}
+	}
+	if err != nil {
+		return record.Snapshot{}, fmt.Errorf("read observations: %w", err)
+	}
+	return snapshot, nil
+}
+
+func (s survey) isConnected(worker lang.Worker) bool {
+	_, connected := s.workers[worker.ID]
+	return connected
+}
+
+// withoutHistories is enough to tell each worker's envelope and each node's room.
+func (s survey) withoutHistories(now time.Time) record.Snapshot {
+	snapshot := record.Snapshot{
+		Now: now, Hosts: s.hosts, Holds: s.allHolds(), Strays: s.strays(),
+		Live: make(map[lang.WorkerID]record.LiveWorker, len(s.workers)),
+	}
+	for id, at := range s.workers {
+		snapshot.Live[id] = liveWorker(at, s.readings[id], s.adopted[id].Limit)
+	}
+	for _, id := range sortedIDs(s.adopted) {
+		// A worker that now names other containers is yet to be adopted.
+		if !retargeted(s.adopted[id], s.workers[id], s.readings[id]) {
+			snapshot.Adopted = append(snapshot.Adopted, s.adopted[id])
+		}
+	}
+	return snapshot
+}
+
+// liveWorker shows a limit that the runtime rounded as the one that vrb set, or
+// every plan would set it again.
+func liveWorker(at location, reading providers.Reading, set record.Limit) record.LiveWorker {
+	if reading.Err != nil {
+		return record.LiveWorker{Node: at.node, Problem: oneLine(reading.Err), Gone: isGone(reading)}
+	}
+	instances := instancesOf(reading)
+	for i := range instances {
+		if holds(instances[i].Limit, set) {
+			instances[i].Limit = set
+		}
+	}
+	return record.LiveWorker{Node: at.node, Instances: instances}
+}
+
+func (s survey) allHolds() (holds []record.Hold) {
+	for _, pause := range s.pauses {
+		hold := pause.Hold()
+		holds = append(holds, hold)
+		for _, id := range s.renamedFrom(pause) {
+			hold.Target = lang.Address(id)
+			holds = append(holds, hold)
+		}
+	}
+	for _, move := range s.openMoves {
+		holds = append(holds, record.Hold{Target: lang.Address(move.Worker), Kind: record.Moving, Why: "is in the middle of a move"})
+	}
+	return append(holds, s.holds...)
+}
+
+// renamedFrom lists the workers that are paused under another name, so that a
+// rename with no moved block does not end a pause.
+func (s survey) renamedFrom(pause record.Pause) (renamed []lang.WorkerID) {
+	paused := map[location]bool{}
+	for id, adoption := range s.adopted {
+		paused[adoptedAt(adoption)] = paused[adoptedAt(adoption)] || pause.Covers(id)
+	}
+	for _, id := range sortedIDs(s.workers) {
+		if paused[s.workers[id]] && !pause.Covers(id) {
+			renamed = append(renamed, id)
+		}
+	}
+	return renamed
+}
+
+// strays lists the copies that are yet to be got rid of, and both copies of each open move.
+func (s survey) strays() (strays []record.Stray) {
+	for _, end := range s.looseEnds {
+		switch end.Kind {
+		case stepDiscard:
+			strays = append(strays, record.Stray{Worker: end.Worker, Node: end.Node, Limit: end.Limit})
+		case stepRetire:
+			strays = append(strays, record.Stray{Worker: end.Worker, Node: end.Node, Limit: end.Instance.Limit})
+		default:
+		}
+	}
+	for _, c := range s.openMoves {
+		strays = append(strays, record.Stray{Worker: c.Worker, Node: c.From.Node, Limit: c.From.Limit}, record.Stray{Worker: c.Worker, Node: c.To.Node, Limit: c.To.Limit})
+	}
+	return strays
+}
+
+// historyUntil leaves out what lies in the future, as it does once the clock has
+// been set back. The planner goes by the newest observation, and would go by the
+// same old one until the clock had caught up with it.
+func (e *Engine) historyUntil(ctx context.Context, config *lang.Config, all record.History, end time.Time) (record.History, error) {
+	n := len(all.Recent)
+	if n == 0 || !all.Recent[n-1].End.After(end) {
+		return all, nil
+	}
+	reach := time.Duration(plan.Memory(config.Quotas)) * config.Quotas.Interval
+	recent, err := e.store.Observations(ctx, all.Recent[0].Topology, state.Span{From: end.Add(-reach), To: end})
+	hours := slices.DeleteFunc(all.Hours, func(h record.Hour) bool { return h.Busiest.End.After(end) })
+	return record.History{Recent: withoutOverlaps(recent), Hours: hours}, err
+}
+
+// withoutOverlaps follows the intervals back from the newest, where the clock has
+// passed through the same time twice.
+func withoutOverlaps(observations []record.Observation) (kept []record.Observation) {
+	const rounding = 2 * time.Millisecond
+	for _, o := range slices.Backward(observations) {
+		if len(kept) == 0 || o.End.Sub(kept[len(kept)-1].Start()) <= rounding {
+			kept = append(kept, o)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}

@@ -1,0 +1,94 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/vrebalance/vrb/engine/internal/distress"
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// unwatched is how to leave workers whose load nothing will follow from now on.
+type unwatched struct {
+	targets lang.Addresses
+	// distrusted is set where somebody has paused vrb, and so doubts its limits.
+	distrusted bool
+	// byWatch is set where the guard has been at work until now, under a lease.
+	byWatch bool
+}
+
+func (u unwatched) includes(id lang.WorkerID) bool {
+	return len(u.targets) == 0 || u.targets.Contains(id)
+}
+
+// raiseUnwatched raises workers to hold their peak, and the load that they have now.
+func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwatched) (entry Entry, warnings problemList, err error) {
+	e.runtimes.retryHung()
+	s, err := e.survey(ctx, config, false)
+	if err != nil {
+		return entry, nil, err
+	}
+	var alarms []distress.Alarm
+	if u.byWatch {
+		s.holds, _ = e.runtimes.lead(ctx, s.workers)
+	} else {
+		alarms, warnings = e.glance(ctx, s, u)
+	}
+	if u.distrusted { // which is an order to raise, even with -all
+		s.pauses = nil
+	}
+	snapshot, err := e.snapshot(ctx, config, s)
+	if err != nil {
+		return entry, warnings, err
+	}
+	var peak plan.Plan
+	var unplanned error
+	if !config.IsStandIn {
+		peak, unplanned = e.planner(config, snapshot, plan.Options{Horizon: plan.DefaultHorizon, Targets: u.targets, RaiseOnly: true, Unattended: true})
+	}
+	asks := slices.Concat(plan.Unwatched(snapshot, peak, u.distrusted), asksFor(alarms, snapshot))
+	r := e.newRaising(config, s, snapshot, slices.DeleteFunc(asks, func(a plan.Ask) bool { return !u.includes(a.Worker) }))
+	entry, err = r.carryOut(ctx, record.ByStop)
+
+	failures := entry.undone()
+	for _, id := range sortedIDs(s.readings) {
+		if reading := s.readings[id]; !isGone(reading) && u.includes(id) {
+			failures.add(id, reading.Err)
+		}
+	}
+	if len(entry.Changes) == 0 { // which must not pass for all being well
+		failures.merge(warnings...)
+		warnings = nil
+	}
+	for _, warning := range r.warnings {
+		warnings.add(thePlanner, errors.New(warning))
+	}
+	if len(failures) > 0 {
+		err = errors.Join(err, failures.explain("some limits may be too low, and were not raised:"))
+	}
+	return entry, warnings, errors.Join(unplanned, err)
+}
+
+// glance watches the workers for a tick, and names those of which that tells nothing.
+func (e *Engine) glance(ctx context.Context, s survey, u unwatched) (alarms []distress.Alarm, blind problemList) {
+	batches := s.workers.batches()
+	before := e.runtimes.readAll(ctx, batches, withCounters)
+	_ = e.clock.Sleep(ctx, tick) // the readings fail too
+	after := e.runtimes.readAll(ctx, batches, withCounters)
+	for _, id := range sortedIDs(s.readings) {
+		found, told := distress.Glance(id, before[id], after[id])
+		switch reading := s.readings[id]; {
+		case !u.includes(id):
+		case told:
+			alarms = append(alarms, found...)
+		case reading.Err != nil:
+			blind.add(id, reading.Err)
+		case limitOf(reading) != record.NoLimit:
+			blind.add(id, errors.New("vrb cannot tell whether it is starved, because its runtime gave no fresh count of throttling"))
+		}
+	}
+	return alarms, blind
+}

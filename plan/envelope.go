@@ -1,0 +1,150 @@
+package plan
+
+import (
+	"fmt"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// Envelope is what a worker's limit may be, whoever chooses it: the optimiser,
+// the guard, pause -raise or a watch that stops. What its node has left is in [Rooms].
+type Envelope struct {
+	// Floor and Ceiling come from the configuration and the kernel. They leave
+	// the node's size out, so that a shortfall can be measured.
+	Floor, Ceiling lang.Millicores
+	// Hold says why the limit may not be cut, if it may not.
+	Hold     *Reason
+	Strength Strength
+}
+
+// Strength is how much a hold forbids. Each forbids all that the one before does.
+type Strength int
+
+// The strengths. Doubt forbids cuts and never raises, so few holds are Closed.
+const (
+	Open   Strength = iota
+	Soft            // no cut, unless cpu or max_cpu calls for it
+	Firm            // nothing but a raise
+	Closed          // no change
+)
+
+var strengths = map[record.HoldKind]Strength{
+	record.Unobserved: Soft,
+	record.Paused:     Firm, record.Moving: Firm, record.Retrying: Firm, record.Busy: Firm, record.Unrecorded: Firm,
+	record.PausedAll: Closed, record.LeasedElsewhere: Closed,
+}
+
+// restrict adds a hold. The first of the strongest gives the reason.
+func (e *Envelope) restrict(strength Strength, why Reason) {
+	if strength > e.Strength {
+		e.Hold, e.Strength = &why, strength
+	}
+}
+
+// Envelopes gives each configured worker's, as far as it can be told with no observation.
+func Envelopes(config *lang.Config, snapshot record.Snapshot) map[lang.WorkerID]Envelope {
+	envelopes := map[lang.WorkerID]Envelope{}
+	for _, w := range newInputs(config, snapshot, Options{Unattended: true}).workersAtHome() {
+		envelopes[w.ID] = w.Envelope
+	}
+	return envelopes
+}
+
+// holdsOn is all of the envelope of a worker that has left the configuration.
+func (in *inputs) holdsOn(id lang.WorkerID) (e Envelope) {
+	if len(in.options.Targets) > 0 && !in.options.Targets.Contains(id) {
+		e.restrict(Closed, Reason{Excluded, "is not among the targets"})
+	}
+	for _, target := range []lang.Address{lang.Address(id), {Topology: id.Topology}, {}} {
+		for _, hold := range in.holds[target] {
+			e.restrict(strengths[hold.Kind], Reason{Cause(hold.Kind), hold.Why})
+		}
+	}
+	if in.options.RaiseOnly {
+		e.restrict(Firm, Reason{Excluded, "needs no raise"})
+	}
+	return e
+}
+
+func (in *inputs) envelope(w lang.Worker) Envelope {
+	const boundless = 1 << 30
+	e, step := in.holdsOn(w.ID), in.config.Quotas.Step
+	e.Floor, e.Ceiling = w.MinCPU.RoundUp(step), boundless
+	switch {
+	case w.CPU > 0:
+		e.Floor, e.Ceiling = w.CPU, w.CPU
+	case w.MaxCPU > 0:
+		e.Ceiling = max(w.MaxCPU.RoundDown(step), w.MinCPU)
+		e.Floor = min(e.Floor, e.Ceiling)
+	}
+	if !in.connected(w) {
+		if in.options.Unattended {
+			e.restrict(Closed, Reason{Excluded, "is on a node with no runtime"})
+		}
+		return e
+	}
+	live := in.snapshot.Live[w.ID]
+	if why := e.conflict(live); why != "" && in.options.Unattended {
+		e.restrict(Closed, Reason{Unattainable, why})
+	}
+	allowed := live.Allowed()
+	e.Floor = min(max(e.Floor, allowed.Least.RoundUp(step)), e.Ceiling)
+	if allowed.Most > 0 {
+		e.Ceiling = max(min(e.Ceiling, allowed.Most.RoundDown(step)), e.Floor)
+	}
+	return e
+}
+
+// conflict says why the kernel allows no limit that the configuration does, if so.
+func (e Envelope) conflict(live record.LiveWorker) string {
+	switch allowed := live.Allowed(); {
+	case e.Floor == e.Ceiling && live.Limit() == record.Limit(e.Floor):
+		return ""
+	case allowed.Most > 0 && e.Floor > allowed.Most:
+		return fmt.Sprintf("is to have at least %s, and is inside %s, which has only %s. Raise that, or lower the worker's cpu or min_cpu",
+			e.Floor, allowed.CappedBy, allowed.Most)
+	case e.Ceiling < allowed.Least:
+		return fmt.Sprintf("is to have at most %s, and with its CFS period the kernel allows no less than %s. Raise its cpu or max_cpu, or lengthen the period",
+			e.Ceiling, allowed.Least)
+	default:
+		return ""
+	}
+}
+
+// closed workers keep their limit whatever happens.
+func (e Envelope) closed() bool { return e.Strength == Closed }
+
+// confine keeps what a worker wants from breaking its hold.
+func (w *worker) confine() {
+	if w.Strength == Open || w.closed() {
+		return
+	}
+	cut := w.sized && record.Limit(w.want).Below(w.current.Value)
+	if w.Strength == Firm || cut && w.CPU == 0 {
+		w.reasons.unchanged = *w.Hold
+	}
+	switch {
+	case w.Strength == Firm && cut:
+		w.sized = false
+	case w.CPU == 0:
+		w.forbidCut(w.current.Value)
+	}
+}
+
+// checkAttainable fails if the configuration asks for a new limit that cannot be had.
+func (w *worker) checkAttainable(live record.LiveWorker) error {
+	asked := Envelope{Floor: lang.Millicores(w.limit), Ceiling: lang.Millicores(w.limit)}
+	if why := asked.conflict(live); why != "" && w.limit != w.before && w.limit != record.NoLimit {
+		return fmt.Errorf("%s %s", w.ID, why)
+	}
+	return nil
+}
+
+// capWarnings tell of a worker that has reached the limit of a cgroup around it.
+func (w *worker) capWarnings(allowed record.Allowed, step lang.Millicores) []string {
+	if allowed.Most == 0 || lang.Millicores(w.limit) < allowed.Most.RoundDown(step) || w.limit == record.NoLimit {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s can use no more than %s, the limit of %s, which it is inside", w.ID, allowed.Most, allowed.CappedBy)}
+}
