@@ -10,6 +10,8 @@ import (
 )
 
 const (
+	// checkEvery is the time from one search of the state for damage to the next.
+	checkEvery = 24 * time.Hour
 	pruneEvery = time.Hour
 	// longGap is a stretch with no observation that a wrong clock may have made up.
 	longGap = 24 * time.Hour
@@ -23,6 +25,10 @@ func (w *watcher) prune(ctx context.Context) {
 		return
 	}
 	w.pruned = now
+	if now.Sub(w.checked) >= checkEvery {
+		w.checked = now
+		w.problems.add(theState, w.store.Check(ctx))
+	}
 	histories, err := w.store.Histories(ctx, plan.Memory(w.config.Quotas), topologyNames(w.config)...)
 	if err != nil {
 		w.problems.add(theState, err)

@@ -104,7 +104,7 @@ func (s *sampler) question(topology lang.Topology, end time.Time, length time.Du
 }
 
 func (t *track) lacksCounters() bool {
-	return slices.ContainsFunc(t.first.Instances, func(in providers.InstanceReading) bool { return !reportsThrottling(in) })
+	return slices.ContainsFunc(t.first.Instances, func(in providers.InstanceReading) bool { return !providers.InstanceReading.CountsThrottling(in) })
 }
 
 // completed takes use and throttling from an archive. The runtime's word stands.

@@ -139,7 +139,7 @@ func (m *move) undoRebinding(ctx context.Context) error {
 func (m *move) settleRebinding(ctx context.Context) error {
 	at := destination(m.change)
 	reading := m.runtimes.readOne(ctx, at)
-	if err := m.enrol(ctx, m.adopted, m.change.Worker, at, reading); err != nil {
+	if err := m.enrol(ctx, m.adopted, m.change.Worker, at, "", reading); err != nil {
 		return stateError{err}
 	}
 	r := &run{Engine: m.Engine, survey: survey{adopted: m.adopted}}

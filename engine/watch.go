@@ -49,7 +49,7 @@ func (e *Engine) Watch(ctx context.Context, config *lang.Config, options WatchOp
 	if options.For < 0 {
 		return fmt.Errorf("cannot watch for %s: give a time above 0, such as 10m", options.For)
 	}
-	w := &watcher{Engine: e, WatchOptions: options, complaints: complaints{}, retries: retries{}}
+	w := &watcher{Engine: e, WatchOptions: options, checked: e.clock.Now(), complaints: complaints{}, retries: retries{}}
 	w.placer = &placer{Engine: e, dryRun: options.DryRun, announce: w.announce, retries: retries{}}
 	if w.use(config); len(w.sampler.search) == 0 {
 		return errNothingConnected
@@ -88,6 +88,7 @@ type watcher struct {
 	problems     problemList // since the last pass ended
 	complaints   complaints
 	retries      retries
+	checked      time.Time // the state, for damage
 	pruned       time.Time
 	gapSeen      time.Time // zero unless pruning waits
 	allReachable bool      // the state is known to list no outage

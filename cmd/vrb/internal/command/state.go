@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -35,6 +36,15 @@ func (a *app) stateCommand() *cobra.Command {
 		Args:    arguments(1, unlimited),
 		RunE:    func(c *cobra.Command, args []string) error { return a.removeState(c.Context(), args) },
 	}
+	move := &cobra.Command{
+		Use:   "mv FROM TO",
+		Short: "Give a topology's or a worker's history, pause and first limit to its new name",
+		Long: "Give the observations, the pause and the limit to restore of a topology or a worker\n" +
+			"to its new name. A moved block does the same, and is the way while watch runs.",
+		Example: "vrb state mv topology.etl topology.ingest\nvrb state mv topology.etl.worker.parse topology.etl.worker.decode",
+		Args:    arguments(2, 2),
+		RunE:    func(c *cobra.Command, args []string) error { return a.moveState(c.Context(), args[0], args[1]) },
+	}
 	backup := &cobra.Command{
 		Use:     "backup FILE",
 		Short:   "Copy the state to a new file, even while watch runs",
@@ -42,10 +52,10 @@ func (a *app) stateCommand() *cobra.Command {
 		Args:    arguments(1, 1),
 		RunE:    func(c *cobra.Command, args []string) error { return a.backUpState(c.Context(), args[0]) },
 	}
-	for _, command := range []*cobra.Command{list, show, remove, backup} {
+	for _, command := range []*cobra.Command{list, show, move, remove, backup} {
 		a.jsonFlag(command)
 	}
-	return parent(&cobra.Command{Use: "state", Short: "Inspect, edit or back up the state"}, list, show, remove, backup)
+	return parent(&cobra.Command{Use: "state", Short: "Inspect, edit or back up the state"}, list, show, move, remove, backup)
 }
 
 func addressOf(adoption record.Adoption) string { return adoption.Worker.String() }
@@ -102,6 +112,36 @@ func (a *app) removeState(ctx context.Context, names []string) error {
 type copied struct {
 	From string `json:"from"`
 	To   string `json:"to"`
+}
+
+// renamed is what state mv did.
+type renamed struct {
+	From string `json:"from"`
+	To   string `json:"to"`
+}
+
+func (a *app) moveState(ctx context.Context, fromName, toName string) error {
+	from, badFrom := lang.ParseAddress(fromName)
+	to, badTo := lang.ParseAddress(toName)
+	if err := cmp.Or(badFrom, badTo); err != nil {
+		return err
+	}
+	return a.withStore(ctx, state.OpenExisting, func(store *state.Store) error {
+		for _, kind := range []state.Lock{state.WatchLock, state.ApplyLock} {
+			unlock, err := store.Lock(ctx, kind, "state mv", a.lockTimeout)
+			if err != nil {
+				return fmt.Errorf("nothing was renamed; a moved block works while vrb runs: %w", err)
+			}
+			defer unlock()
+		}
+		if taken, _ := adopted(ctx, store, []string{toName}); len(taken) > 0 {
+			return fmt.Errorf("%s is already adopted, so nothing was renamed", taken[0].Worker)
+		}
+		if found, err := store.Rename(ctx, from, to); err != nil || !found {
+			return cmp.Or(err, fmt.Errorf("the state has nothing of %s", from))
+		}
+		return a.present(renamed{from.String(), to.String()}, func() { a.stdout.Linef("Renamed %s to %s.", from, to) })
+	})
 }
 
 func (a *app) backUpState(ctx context.Context, path string) error {

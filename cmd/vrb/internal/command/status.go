@@ -19,7 +19,7 @@ func (a *app) statusCommand() *cobra.Command {
 		Example: "vrb status\nvrb status -json",
 		Args:    arguments(0, 0),
 		RunE: func(c *cobra.Command, _ []string) error {
-			return a.withSession(c.Context(), state.OpenReadOnly, func(s session) error { return a.status(c.Context(), s) })
+			return a.withEmergencySession(c.Context(), state.OpenReadOnly, func(s session) error { return a.status(c.Context(), s) })
 		},
 	}
 	a.configFlags(command)

@@ -47,7 +47,11 @@ func Pauses(out *terminal.Stream, pauses []engine.Pause) {
 		if pause.Reason != "" {
 			until += ", because " + pause.Reason
 		}
-		out.Line(terminal.BoldYellow.Text("Paused:"), plain(" watch leaves "+scope(pause)+" alone until "+until+"."))
+		what := " vrb only raises " + scope(pause)
+		if pause.All {
+			what = " vrb leaves " + scope(pause) + " alone, even if starved,"
+		}
+		out.Line(terminal.BoldYellow.Text("Paused:"), plain(what+" until "+until+"."))
 	}
 }
 

@@ -16,8 +16,14 @@ func Status(out *terminal.Stream, s engine.Status) {
 	topologies := terminal.NewTable("Topology", "SLO", "Latency", "Load", "Missed in "+Duration(engine.BudgetWindow), "Budget", "Observed")
 	workers := terminal.NewTable("Worker", "Node", "Limit", "Use", "Throttled", "Notes")
 	for _, t := range s.Topologies {
-		topologies.Add(plain(t.Name), plain(objective(t.Statistic, t.SLO)), observed(t.Observed, t.ObservedAtLeast, t.Failures.Or(0), t.SLO),
-			plain(load(t)), misses(t.Misses, t.Intervals, t.Budget), plain(percent(t.Budget)), plain(age(t, s)))
+		slo, seen, when := objective(t.Statistic, t.SLO), observed(t.Observed, t.ObservedAtLeast, t.Failures.Or(0), t.SLO), plain(age(t, s))
+		if t.SLO == 0 { // the configuration cannot be read
+			slo, seen = unknown, plain(maybe(t.Observed, latency))
+		}
+		if t.Outdated {
+			seen, when = terminal.Faint.Text(maybe(t.Observed, latency)), terminal.Yellow.Text(age(t, s)+", outdated")
+		}
+		topologies.Add(plain(t.Name), plain(slo), seen, plain(load(t)), misses(t.Misses, t.Intervals, t.Budget), plain(percent(t.Budget)), when)
 		for _, w := range t.Workers {
 			workers.Add(plain(shortName(t.Name, w.Name)), plain(cmp.Or(w.Node, unknown)), plain(limit(w)),
 				plain(maybe(w.Usage, usage)), plain(maybe(w.Throttled, percent)), terminal.Yellow.Text(notes(w)))
@@ -30,6 +36,9 @@ func Status(out *terminal.Stream, s engine.Status) {
 	proposedMoves(out, s.ProposedMoves)
 	out.Line(terminal.Bold.Text("Watch:"), plain(" "+watcher(s.Watch)))
 	out.Line(terminal.Bold.Text("Guard:"), plain(" "+guard(s.Guard)))
+	for _, skip := range s.Guard.Skips {
+		out.Linef("  %s", skip)
+	}
 	Pauses(out, s.Pauses)
 	for _, problem := range s.Problems {
 		Warning(out, problem.String())
@@ -96,6 +105,9 @@ func notes(w engine.WorkerStatus) string {
 	note(!w.Adopted, "not adopted")
 	note(w.Pinned, "pinned")
 	note(w.Paused, "paused")
+	if w.Hold != nil && !w.Paused {
+		note(true, "no cuts: "+strings.ReplaceAll(string(w.Hold.Code), "_", " "))
+	}
 	note(w.Drifted, "changed outside vrb")
 	return strings.Join(notes, ", ")
 }
