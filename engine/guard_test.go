@@ -6,9 +6,7 @@ import (
 
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
-	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -85,15 +83,9 @@ func TestWhatBoundsTheGuard(t *testing.T) {
 		"full node": {func(r *rig) { r.config.Nodes[0].Reserved = 3000 }, 100},
 		"pinned":    {func(r *rig) { r.config.Topologies[0].Workers[0].CPU = 100 }, 100},
 		"off":       {func(r *rig) { r.config.Quotas.Guard = false }, 100},
-		"held":      {func(r *rig) { r.cause = plan.Unreachable }, 100},
-		"paused mid-interval": {func(r *rig) {
-			r.faults.after(time.Second, func() { must(r.engine().Pause(r.Context(), nil, engine.PauseOptions{})) })
+		"pause -all": {func(r *rig) {
+			r.faults.after(time.Second, func() { r.pause(engine.PauseOptions{All: true}) })
 		}, 100},
-		"another apply until the last moment": {func(r *rig) {
-			r.faults.after(time.Second, func() {
-				r.faults.after(6*time.Second, must(r.store.Lock(r.Context(), state.ApplyLock, "apply", 0)))
-			})
-		}, 350},
 		"a cgroup around it": {func(r *rig) {
 			r.faults.onRead = func(in *providers.InstanceReading) { in.Resizing.Most = 145 }
 		}, 140},

@@ -71,7 +71,7 @@ func TestRaisingForNoTimeStartsNoPauseAndEndsNone(t *testing.T) {
 	r.expect(untouched) // it adopts nothing
 
 	r.apply(nil)
-	r.pause(engine.PauseOptions{Targets: onlyETL})
+	r.pause(engine.PauseOptions{Targets: onlyETL, All: true})
 	r.pause(afterACrash)
 	r.expect(limits{"a": 1000, "c": 1200})
 	equal(t, len(must(r.store.Pauses(t.Context(), r.world.Now()))), 1)

@@ -43,6 +43,7 @@ func TestAMoveIsMadeRolledBackAndForgotten(t *testing.T) {
 		equal(t, r.on("x", "a")[0].Limit, 1000)
 		equal(t, must(r.engine().Rollback(t.Context(), nil, 0, engine.Hooks{})).Changes, []engine.ChangeEntry{})
 
+		must(r.engine().Resume(t.Context(), nil))
 		must(r.move(places{"a": "y"}))
 		must(r.destroy())
 		equal(t, r.on("y", "a")[0].Limit, 1000)

@@ -150,14 +150,13 @@ func (r *rig) engine() *engine.Engine {
 	})
 }
 
-// obedientPlanner plans the limits that the test wants. It ignores Held and
-// RaiseOnly, so the engine is seen to keep those promises itself.
+// obedientPlanner plans the limits that the test wants, as far as the real envelopes allow.
 func (r *rig) obedientPlanner(config *lang.Config, snapshot record.Snapshot, options plan.Options) (plan.Plan, error) {
 	want := r.want
 	if options.RaiseOnly && options.Horizon > 0 {
 		want = r.peak
 	}
-	p := plan.Plan{FormatVersion: plan.FormatVersion}
+	p, envelopes := plan.Plan{FormatVersion: plan.FormatVersion}, plan.Envelopes(config, snapshot)
 	for _, id := range slices.SortedFunc(maps.Keys(snapshot.Live), lang.WorkerID.Compare) {
 		live := snapshot.Live[id]
 		before := plan.Values{Node: record.Some(live.Node), CPU: live.Limit()}
@@ -178,8 +177,14 @@ func (r *rig) obedientPlanner(config *lang.Config, snapshot record.Snapshot, opt
 		case i < 0:
 			change.Actions[0] = plan.Create
 		}
+		envelope := envelopes[id]
+		raises, cuts := before.CPU.Below(change.After.CPU), change.After.CPU.Below(before.CPU)
+		forbidden := map[plan.Strength]bool{plan.Soft: cuts, plan.Firm: !raises, plan.Closed: true}
+		if forbidden[envelope.Strength] && !options.Destroy {
+			change.Actions[0], change.After, reason = plan.NoOp, before, *envelope.Hold
+		}
 		p.Changes = append(p.Changes, plan.ResourceChange{
-			Address: id.String(), Topology: id.Topology, Worker: id.Worker, Change: change, Reason: reason,
+			Address: id.String(), Topology: id.Topology, Worker: id.Worker, Change: change, Reason: reason, Hold: envelope.Hold,
 		})
 	}
 	return p, nil

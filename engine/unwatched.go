@@ -20,10 +20,6 @@ type unwatched struct {
 	byWatch bool
 }
 
-func (u unwatched) includes(id lang.WorkerID) bool {
-	return len(u.targets) == 0 || u.targets.Contains(id)
-}
-
 // raiseUnwatched raises workers to hold their peak, and the load that they have now.
 func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwatched) (entry Entry, warnings problemList, err error) {
 	e.runtimes.retryHung()
@@ -31,11 +27,15 @@ func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwa
 	if err != nil {
 		return entry, nil, err
 	}
+	included := func(id lang.WorkerID) bool {
+		_, adopted := s.adopted[id]
+		return adopted && (len(u.targets) == 0 || u.targets.Contains(id))
+	}
 	var alarms []distress.Alarm
 	if u.byWatch {
 		s.holds, _ = e.runtimes.lead(ctx, s.workers)
 	} else {
-		alarms, warnings = e.glance(ctx, s, u)
+		alarms, warnings = e.glance(ctx, s, included)
 	}
 	if u.distrusted { // which is an order to raise, even with -all
 		s.pauses = nil
@@ -50,12 +50,12 @@ func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwa
 		peak, unplanned = e.planner(config, snapshot, plan.Options{Horizon: plan.DefaultHorizon, Targets: u.targets, RaiseOnly: true, Unattended: true})
 	}
 	asks := slices.Concat(plan.Unwatched(snapshot, peak, u.distrusted), asksFor(alarms, snapshot))
-	r := e.newRaising(config, s, snapshot, slices.DeleteFunc(asks, func(a plan.Ask) bool { return !u.includes(a.Worker) }))
+	r := e.newRaising(config, s, snapshot, slices.DeleteFunc(asks, func(a plan.Ask) bool { return !included(a.Worker) }))
 	entry, err = r.carryOut(ctx, record.ByStop)
 
 	failures := entry.undone()
 	for _, id := range sortedIDs(s.readings) {
-		if reading := s.readings[id]; !isGone(reading) && u.includes(id) {
+		if reading := s.readings[id]; !isGone(reading) && included(id) {
 			failures.add(id, reading.Err)
 		}
 	}
@@ -73,7 +73,7 @@ func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwa
 }
 
 // glance watches the workers for a tick, and names those of which that tells nothing.
-func (e *Engine) glance(ctx context.Context, s survey, u unwatched) (alarms []distress.Alarm, blind problemList) {
+func (e *Engine) glance(ctx context.Context, s survey, included func(lang.WorkerID) bool) (alarms []distress.Alarm, blind problemList) {
 	batches := s.workers.batches()
 	before := e.runtimes.readAll(ctx, batches, withCounters)
 	_ = e.clock.Sleep(ctx, tick) // the readings fail too
@@ -81,7 +81,7 @@ func (e *Engine) glance(ctx context.Context, s survey, u unwatched) (alarms []di
 	for _, id := range sortedIDs(s.readings) {
 		found, told := distress.Glance(id, before[id], after[id])
 		switch reading := s.readings[id]; {
-		case !u.includes(id):
+		case !included(id):
 		case told:
 			alarms = append(alarms, found...)
 		case reading.Err != nil:

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"testing/synctest"
 	"time"
 
 	"github.com/vrebalance/vrb/engine"
@@ -75,18 +74,16 @@ func TestWhatWorksBesideWatch(t *testing.T) {
 	r.expect(limits{"a": 700})
 }
 
-func TestWatchWaitsWhileAnApplyRuns(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		r := newRig(t)
-		r.want = limits{"a": 500}
-		unlock := must(r.store.Lock(t.Context(), state.ApplyLock, "apply", 0))
-		meanwhile := make(chan record.Limit, 1)
-		time.AfterFunc(90*time.Second, func() { meanwhile <- r.container("a").Limit; unlock() })
-		r.watch(1, engine.WatchOptions{})
-		equal(t, <-meanwhile, 1000)
-		r.expect(limits{"a": 500})
-		equal(t, strings.Count(r.log.String(), "waiting"), 1)
-	})
+func TestWatchOnlyRaisesWhileAnApplyRuns(t *testing.T) {
+	r := newRig(t)
+	r.apply(nil)
+	r.want = limits{"a": 500, "b": 1200}
+	unlock := must(r.store.Lock(t.Context(), state.ApplyLock, "apply", 0))
+	r.watch(1, engine.WatchOptions{})
+	r.expect(limits{"a": 1000, "b": 1200})
+	unlock()
+	r.watch(1, engine.WatchOptions{})
+	r.expect(limits{"a": 500, "b": 1200})
 }
 
 func TestWatchClosesAnApplyThatWasCutOff(t *testing.T) {
@@ -181,15 +178,16 @@ func TestAWatchThatCannotWriteRaisesButCutsNothing(t *testing.T) {
 
 func TestStoppingRaisesToThePeakThoughTheContextHasEnded(t *testing.T) {
 	r := newRig(t, raiseOnStop)
-	r.want, r.peak = limits{"a": 600, "b": 600, "c": 600}, limits{"a": 900, "b": 500, "c": 900}
+	r.want, r.peak = limits{"a": 600, "b": 600, "c": 600}, limits{"a": 1100, "b": 500, "c": 900}
 	ctx, cancel := context.WithCancel(t.Context())
 	r.faults.after(15*time.Second, func() {
-		must(r.engine().Pause(t.Context(), r.config, engine.PauseOptions{Targets: lang.Addresses{{Topology: "pred"}}}))
+		r.pause(engine.PauseOptions{Targets: lang.Addresses{{Topology: "pred"}}, All: true})
 		cancel()
 	})
 	check(t, r.engine().Watch(ctx, r.config, engine.WatchOptions{}))
-	r.expect(limits{"a": 900, "b": 600, "c": 600})
+	r.expect(limits{"a": 1100, "b": 1000, "c": 600}) // b has not been seen for a day, and so goes back
 	equal(t, r.history()[0].Origin, record.ByStop)
+	mentions(t, r.history()[0].Changes[1].Reason.Message, "adopted with", "less than a day")
 }
 
 func TestStoppingHoldsIfToldTo(t *testing.T) {
