@@ -33,7 +33,7 @@ type guard struct {
 	// idle fires when the loop has been too busy to call patrol.
 	idle *time.Timer
 
-	patrolling sync.Mutex // held through a patrol, and for the fields below it
+	turn       chan struct{} // held through a patrol, and for the fields below it
 	patrolled  time.Time
 	starvation distress.Starvation
 	restarts   distress.Restarts
@@ -62,7 +62,7 @@ const idlePatience = tick + tick/10
 // startGuard gives a guard that patrols by itself whenever its owner is late, until stop is called.
 func (e *Engine) startGuard(ctx context.Context, announce func(Entry)) (g *guard, stop func()) {
 	g = &guard{
-		Engine: e, announce: announce, idle: time.NewTimer(idlePatience), restarts: distress.Restarts{},
+		Engine: e, announce: announce, turn: make(chan struct{}, 1), idle: time.NewTimer(idlePatience), restarts: distress.Restarts{},
 		reading: map[endpoint]bool{}, fresh: readings{}, raising: map[lang.WorkerID]bool{}, failures: map[lang.WorkerID]int{},
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx)) // a move may outlast the context
@@ -84,12 +84,23 @@ func (e *Engine) startGuard(ctx context.Context, announce func(Entry)) (g *guard
 	}
 }
 
+// takeTurn is a channel's lock rather than a mutex, since it is held through waits on the clock.
+func (g *guard) takeTurn() (end func()) {
+	g.turn <- struct{}{}
+	return func() { <-g.turn }
+}
+
 // brief tells the guard what a pass found, and has it look for crash loops in that.
 func (g *guard) brief(ctx context.Context, b briefing) {
 	b.survey.adopted = maps.Clone(b.survey.adopted)
-	g.patrolling.Lock()
-	defer g.patrolling.Unlock()
+	defer g.takeTurn()()
 	g.mu.Lock()
+	b.survey.hosts = maps.Clone(b.survey.hosts)
+	for node, host := range g.briefing.survey.hosts {
+		if b.survey.hosts[node].Problem != "" { // it may be back before the next pass, and no smaller
+			b.survey.hosts[node] = host
+		}
+	}
 	g.briefing, g.latest = b, maps.Clone(b.survey.readings)
 	clear(g.failures)
 	g.mu.Unlock()
@@ -98,8 +109,7 @@ func (g *guard) brief(ctx context.Context, b briefing) {
 
 // beginAt tells the guard of the readings that an interval begins with.
 func (g *guard) beginAt(first readings) {
-	g.patrolling.Lock()
-	defer g.patrolling.Unlock()
+	defer g.takeTurn()()
 	g.starvation.BeginAt(first)
 	g.patrolled = g.clock.Now()
 	g.mu.Lock()
@@ -117,8 +127,7 @@ func (g *guard) takeProblems() (problems problemList) {
 
 // patrol is one tick of the guard. It touches the state only if a worker is in distress.
 func (g *guard) patrol(ctx context.Context) {
-	g.patrolling.Lock()
-	defer g.patrolling.Unlock()
+	defer g.takeTurn()()
 	g.mu.Lock()
 	b := g.briefing
 	g.mu.Unlock()

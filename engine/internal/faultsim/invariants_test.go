@@ -20,32 +20,35 @@ const (
 	withinBounds   invariant = "no limit is set outside its bounds"
 	withinCapacity invariant = "no node is over capacity by vrb's doing"
 	noBlindCut     invariant = "nothing is cut on missing data"
+	raisedInTime   invariant = "a starved worker on a node with room is raised within 5 s, whatever else is broken"
 	onePlace       invariant = "each worker runs in one place once its move has ended"
 	journalled     invariant = "the journal explains every change"
 	converges      invariant = "the loop converges once the faults stop"
 	restores       invariant = "destroy restores the first limits"
 )
 
-var invariants = []invariant{withinBounds, withinCapacity, noBlindCut, onePlace, journalled, converges, restores}
+var invariants = []invariant{withinBounds, withinCapacity, noBlindCut, raisedInTime, onePlace, journalled, converges, restores}
 
 // An invariant that is checked only where nothing could break it proves nothing,
 // so these cases are counted too.
 const (
-	atABound        = "a limit is set at a bound"
-	nodeFilled      = "a raise or a move fills a node"
-	blindPass       = "a pass has missing data"
-	unjournalled    = "a step is taken with no journal, to spare a worker"
-	movedByPause    = "a worker moves by pause-and-resume"
-	movedInParallel = "a worker moves by parallel track"
-	failedOver      = "a worker fails over"
-	moveUndone      = "a move is undone"
-	looseEndTaken   = "a step is taken when its node returns"
-	guardRaised     = "the guard raises a limit"
-	replicaSet      = "a second replica's limit is set"
+	atABound          = "a limit is set at a bound"
+	nodeFilled        = "a raise or a move fills a node"
+	blindPass         = "a pass has missing data"
+	unjournalled      = "a step is taken with no journal, to spare a worker"
+	movedByPause      = "a worker moves by pause-and-resume"
+	movedInParallel   = "a worker moves by parallel track"
+	failedOver        = "a worker fails over"
+	moveUndone        = "a move is undone"
+	looseEndTaken     = "a step is taken when its node returns"
+	guardRaised       = "the guard raises a limit"
+	starvedAmidFaults = "a worker starves while something else is broken, or moves"
+	replicaSet        = "a second replica's limit is set"
 )
 
 var cases = []string{
-	atABound, nodeFilled, blindPass, unjournalled, movedByPause, movedInParallel, failedOver, moveUndone, looseEndTaken, guardRaised, replicaSet,
+	atABound, nodeFilled, blindPass, unjournalled, movedByPause, movedInParallel, failedOver, moveUndone, looseEndTaken, guardRaised,
+	starvedAmidFaults, replicaSet,
 }
 
 // require checks an invariant. The first that breaks ends the trial.
@@ -77,7 +80,6 @@ func (p *process) judge(e effect, do func() error) error {
 		p.truth.touched[e.container] = true
 	}
 	origin := p.checkJournalled(e, worker, ran && before.Limit.Below(after.Limit))
-	p.count(guardRaised, origin == record.ByGuard)
 	p.count(replicaSet, sets && e.container != worker.ID.Worker)
 	// These put back what a person asks for, whatever the configuration says.
 	ordered := origin == record.ByRollback || origin == record.ByDestroy

@@ -3,6 +3,7 @@ package faultsim
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/record"
@@ -23,7 +24,11 @@ func (p *process) checkJournalled(e effect, w lang.Worker, raises bool) record.O
 		}
 	}
 	late := slices.ContainsFunc(must(p.store.LooseEnds(context.Background())), func(end record.LooseEnd) bool { return matches(end.Step) })
-	spares := p.failedWrites > 0 && (raises || e.kind == "resume" || e.kind == "start")
+	if raises && !late {
+		p.raised = append(p.raised, earlyRaise{e, p.age()})
+		return ""
+	}
+	spares := p.failedWrites > 0 && (e.kind == "resume" || e.kind == "start")
 	p.require(journalled, late || spares, "no step was written for the %s of %s on %s", e.kind, e.container, e.node)
 	p.count(looseEndTaken, late)
 	p.count(unjournalled, !late)
@@ -60,4 +65,35 @@ func (t *trial) audit(apply record.Apply, taken []int64) {
 			t.count(movedInParallel, tookEffect("stop") && !tookEffect("copy"))
 		}
 	}
+}
+
+// earlyRaise is one that was made before it was journalled.
+type earlyRaise struct {
+	effect
+	at time.Duration
+}
+
+// checkRaisesJournalled excuses a raise only if its process has died, or a write has failed, since.
+func (p *process) checkRaisesJournalled(patience time.Duration) {
+	if len(p.raised) == 0 {
+		return
+	}
+	const recent = 50
+	var steps []record.Step
+	for _, apply := range must(p.store.Applies(context.Background(), recent)) {
+		for _, c := range apply.Changes {
+			steps = append(steps, c.Steps...)
+		}
+	}
+	p.raised = slices.DeleteFunc(p.raised, func(r earlyRaise) bool {
+		written := slices.ContainsFunc(steps, func(s record.Step) bool {
+			return s.Node == r.node && s.Instance.Name == r.container && s.Limit == r.limit
+		})
+		if !written && p.age()-r.at < patience {
+			return false
+		}
+		p.require(journalled, written || p.isDead() || p.lastFailedWrite >= r.at, "the raise of %s to %s was never written", r.container, r.limit)
+		p.count(unjournalled, !written)
+		return true
+	})
 }

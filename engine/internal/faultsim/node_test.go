@@ -32,6 +32,9 @@ type effect struct {
 // housekeeping touches only copies that never run, and is not journalled.
 const housekeeping record.StepKind = "housekeeping"
 
+// setPatience outlasts a call to set a limit, and the reading back.
+const setPatience = 45 * time.Second
+
 // longestHang is when a connection that hangs is reset, if vrb waits that long.
 const longestHang = 90 * time.Second
 
@@ -72,7 +75,7 @@ func ask[T any](ctx context.Context, n node, call string, read func() (T, error)
 // alter makes a call that has an effect, unless a fault comes first.
 func (n node) alter(ctx context.Context, e effect, do func() error) error {
 	const latency = 20 * time.Millisecond
-	if err := n.wait(ctx, latency, n.name); err != nil {
+	if err := n.wait(ctx, latency, n.name+e.container); err != nil {
 		return err
 	}
 	e.node = n.name
@@ -113,6 +116,9 @@ func (n node) befall(e effect) fault {
 		n.moving, risk, among = true, 0.15, slices.Concat(callFaults, moveFaults, moveFaults)
 	}
 	f := n.fate(risk, among...)
+	if f != "" && e.kind == record.SetLimit {
+		n.truth.excused[n.name] = n.age() + setPatience
+	}
 	switch d := n.stepDice; f {
 	case killedBeforeCall:
 		n.kill()

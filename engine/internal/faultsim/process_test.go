@@ -21,10 +21,15 @@ var (
 // calls has any effect.
 type process struct {
 	*trial
-	command string
-	started time.Time // on its wall clock
-	signal  context.CancelFunc
-	dead    chan struct{}
+	command  string
+	started  time.Time // on its wall clock
+	signal   context.CancelFunc
+	dead     chan struct{}
+	stopping func() bool
+	guarding bool // it is a watch that has made a pass
+	// raised are the raises that it has yet to journal.
+	raised          []earlyRaise
+	lastFailedWrite time.Duration // as an age of the trial
 
 	moving       bool     // it has taken a step of a move in this turn
 	altered      bool     // it has altered a node in this turn
@@ -38,7 +43,7 @@ type process struct {
 func (t *trial) run(command string, do func(context.Context, *engine.Engine) error) error {
 	ctx, signal := context.WithCancel(context.Background())
 	defer signal()
-	p := &process{trial: t, command: command, signal: signal, dead: make(chan struct{})}
+	p := &process{trial: t, command: command, signal: signal, stopping: func() bool { return ctx.Err() != nil }, dead: make(chan struct{})}
 	t.locked(func() {
 		t.process, p.started, p.sight = p, t.wall(), newSight(t.age())
 		t.tracef("vrb %s", command)
@@ -61,6 +66,7 @@ func (t *trial) run(command string, do func(context.Context, *engine.Engine) err
 	t.locked(func() {
 		t.tracef("vrb %s ends: %v", command, err)
 		t.checkAtRest()
+		p.checkRaisesJournalled(0)
 		t.process = nil
 	})
 	return err

@@ -29,7 +29,7 @@ func (t *trial) mayCommit() bool {
 	}
 	commits := f == "" || f == killedAfterWrite
 	if !commits {
-		p.failedWrites++
+		p.failedWrites, p.lastFailedWrite = p.failedWrites+1, p.age()
 	}
 	return commits
 }

@@ -92,6 +92,7 @@ func (t *trial) play(onPass func()) {
 	ctx, stop := context.WithCancel(context.Background())
 	var raging sync.WaitGroup
 	raging.Go(func() { t.rage(ctx, newDice(t.seed, "timed faults")) })
+	raging.Go(func() { t.watchForStarvation(ctx) })
 	defer raging.Wait()
 	defer stop()
 
@@ -131,7 +132,9 @@ func (t *trial) watch(onPass func()) error {
 						t.tracef("  apply %d by %s: %s %s %s>%s on %s %s (%s: %s) %s",
 							entry.ID, entry.Origin, c.Kind, c.Worker, c.Before, c.After, c.Node, c.Outcome, c.Reason.Code, c.Reason.Message, c.Error)
 					}
+					t.count(guardRaised, entry.Origin == record.ByGuard)
 					t.checkAtRest()
+					p.checkRaisesJournalled(2 * setPatience)
 					p.beginTurn()
 				})
 			},
@@ -143,6 +146,7 @@ func (p *process) passed(pass engine.Pass) {
 	for _, c := range pass.Plan.Changes {
 		p.tracef("pass %d: %s %s on %s (%s: %s)", pass.Number, c.Worker, c.Change.After.CPU, c.Change.After.Node.Value, c.Reason.Code, c.Reason.Message)
 	}
+	p.guarding = true
 	p.count(blindPass, slices.ContainsFunc(p.config.Topologies, func(t lang.Topology) bool { return p.missing(t.Name) != "" }))
 	p.checkAtRest()
 	if p.beginTurn(); !p.stormy() {

@@ -17,6 +17,8 @@ type truth struct {
 	down    map[string]bool
 	// ceilings are the most that each node's limits may sum to in this turn.
 	ceilings map[string]lang.Millicores
+	// excused is, by node, the age until which a call to it may still be hanging.
+	excused map[string]time.Duration
 	// touched are the containers whose limit vrb has set, and own the limits that each had until then.
 	touched map[string]bool
 	own     map[string][]record.Limit
@@ -31,7 +33,7 @@ type container struct {
 
 func newTruth(simulated *lang.Config) truth {
 	t := truth{
-		running: map[string][]container{}, down: map[string]bool{},
+		running: map[string][]container{}, down: map[string]bool{}, excused: map[string]time.Duration{},
 		touched: map[string]bool{}, own: map[string][]record.Limit{}, measured: map[string][]time.Time{},
 	}
 	for _, topology := range simulated.Topologies {

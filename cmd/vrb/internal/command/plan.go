@@ -98,9 +98,11 @@ func (p *planning) run(ctx context.Context, s session) error {
 // detailedExit keeps a pipeline from taking a plan that was blind for one with nothing to do.
 func detailedExit(p plan.Plan) error {
 	blind := p.Blind()
-	resizes := slices.ContainsFunc(p.Changes, func(c plan.ResourceChange) bool { return c.Change.Before != c.Change.After })
+	progresses := slices.ContainsFunc(p.Changes, func(c plan.ResourceChange) bool {
+		return c.Change.Before != c.Change.After || c.Action() == plan.Create && c.Reason.Code == plan.NoObservations
+	})
 	switch {
-	case len(blind) > 0 && (!p.HasChanges() || len(blind) == len(p.Topologies) && !resizes):
+	case len(blind) > 0 && (!p.HasChanges() || len(blind) == len(p.Topologies) && !progresses):
 		return fmt.Errorf("nothing could be sized in %s, for the reasons above", lang.Address{Topology: blind[0]})
 	case p.HasChanges():
 		return exitChanges

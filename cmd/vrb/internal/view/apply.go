@@ -47,9 +47,9 @@ func Pauses(out *terminal.Stream, pauses []engine.Pause) {
 		if pause.Reason != "" {
 			until += ", because " + pause.Reason
 		}
-		what := " vrb only raises " + scope(pause)
+		what := " no cuts or moves for " + scope(pause)
 		if pause.All {
-			what = " vrb leaves " + scope(pause) + " alone, even if starved,"
+			what = " no cuts, moves or raises for " + scope(pause)
 		}
 		out.Line(terminal.BoldYellow.Text("Paused:"), plain(what+" until "+until+"."))
 	}

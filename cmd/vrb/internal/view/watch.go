@@ -38,7 +38,7 @@ func (w *Watch) story(topology string) *story {
 func (w *Watch) Apply(entry engine.Entry) {
 	if entry.Origin == record.ByStop {
 		w.Flush(entry.Started)
-		defer w.tellChanges(entry.Started, plain("stopping, so the limits rise to hold the peak"))
+		defer w.tellChanges(entry.Started, plain("stopping, so the limits rise"))
 	}
 	for _, change := range entry.Changes {
 		switch s := w.story(change.Topology); {

@@ -1,0 +1,95 @@
+package faultsim
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers"
+)
+
+// longestStarvation is how long a worker may be throttled in every period under one limit.
+const longestStarvation = 5 * time.Second
+
+// hunger is how one container has fared, second by second.
+type hunger struct {
+	last    providers.InstanceReading
+	starved time.Duration
+}
+
+// watchForStarvation reads the true counters once a second.
+func (t *trial) watchForStarvation(ctx context.Context) {
+	hungers := map[string]hunger{}
+	for ticker := time.NewTicker(time.Second); ; {
+		select {
+		case <-ctx.Done():
+			ticker.Stop()
+			return
+		case <-ticker.C:
+		}
+		t.locked(func() { hungers = t.checkStarvation(hungers) })
+	}
+}
+
+func (t *trial) checkStarvation(before map[string]hunger) map[string]hunger {
+	now := map[string]hunger{}
+	for _, c := range t.look() {
+		if !t.couldBeRaised(c) {
+			continue
+		}
+		reading := must(t.world.Runtime(c.node).Read(context.Background(), containerTargets(c.Name)))[0].Instances[0]
+		h, was := hunger{last: reading}, before[c.Name].last
+		from, to := was.Counters.Value, reading.Counters.Value
+		const busy = 9 // periods of a second's ten
+		if periods := to.Periods - from.Periods; was.Instance == reading.Instance && periods >= busy && to.ThrottledPeriods-from.ThrottledPeriods == periods {
+			h.starved = before[c.Name].starved + time.Second
+			t.require(raisedInTime, h.starved < longestStarvation, "%s has starved at %s on %s for %s", c.Name, c.Limit, c.node, h.starved)
+			t.count(starvedAmidFaults, len(t.activeSpells()) > 0 || t.process.moving)
+		}
+		now[c.Name] = h
+	}
+	return now
+}
+
+// couldBeRaised leaves out only what no guard could answer: it is off or not yet
+// at work, the worker's own node or readings are at fault, or there is no room.
+func (t *trial) couldBeRaised(c container) bool {
+	p, w := t.process, t.workerOf(c.Name)
+	if p == nil || !p.guarding || p.stopping() || !t.config.Quotas.Guard || t.truth.down[c.node] || t.age() < t.truth.excused[c.node] {
+		return false
+	}
+	if slices.ContainsFunc(t.activeSpells(), func(a afflicted) bool { return a.subject == c.node || a.subject == w.ID.Worker }) {
+		return false
+	}
+	node, _ := t.config.Node(c.node)
+	_, most := boundsOf(w)
+	step := t.config.Quotas.Step
+	room := node.Allocatable(nodeSize) - t.presumedAllotted(c.node)
+	isTightest := !slices.ContainsFunc(t.truth.running[c.node], func(other container) bool {
+		return t.workerOf(other.Name).ID == w.ID && other.Limit < c.Limit
+	})
+	return isTightest && lang.Millicores(c.Limit)+step <= lang.Millicores(most) && room >= 2*step*lang.Millicores(len(containersOf(w.Target)))
+}
+
+// presumedAllotted adds what a node may be running, for all that vrb can know:
+// the workers that it cannot read, and the copies that a move may have left.
+func (t *trial) presumedAllotted(node string) lang.Millicores {
+	sum := t.truth.allotted(node)
+	for _, adoption := range must(t.store.Adoptions(context.Background())) {
+		id := adoption.Worker
+		if _, hidden := t.storm.spells[afflicted{workerUnreadable, id.Worker}]; hidden && adoption.Node == node || t.isMoving(id) {
+			sum += adoption.Limit.Or(nodeSize) * lang.Millicores(len(adoption.Instances))
+		}
+	}
+	return sum
+}
+
+func (t *trial) activeSpells() (active []afflicted) {
+	for a, s := range t.storm.spells {
+		if t.age() < s.until {
+			active = append(active, a)
+		}
+	}
+	return active
+}
