@@ -52,6 +52,10 @@ type Engine struct {
 	store       *state.Store
 	log         *slog.Logger
 	lockTimeout time.Duration
+
+	grants grants
+	// onServing is told which copy of a moving worker does its work. It may be nil.
+	onServing func(lang.WorkerID, location)
 }
 
 // New returns an engine that has opened nothing yet.

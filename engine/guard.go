@@ -42,13 +42,15 @@ type guard struct {
 	briefing briefing
 	reading  map[endpoint]bool // the nodes that have yet to answer
 	fresh    readings          // since the last patrol
-	latest   readings
+	batches  []batch
+	lastRead moment
+	followed roster // where moves have taken workers, until a pass finds them
 	raising  map[lang.WorkerID]bool
 	failures map[lang.WorkerID]int
 	problems problemList
 }
 
-// briefing is what the last pass found.
+// briefing is what the last pass found, with the guard's own readings since.
 type briefing struct {
 	config    *lang.Config
 	survey    survey
@@ -63,7 +65,7 @@ const idlePatience = tick + tick/10
 func (e *Engine) startGuard(ctx context.Context, announce func(Entry)) (g *guard, stop func()) {
 	g = &guard{
 		Engine: e, announce: announce, turn: make(chan struct{}, 1), idle: time.NewTimer(idlePatience), restarts: distress.Restarts{},
-		reading: map[endpoint]bool{}, fresh: readings{}, raising: map[lang.WorkerID]bool{}, failures: map[lang.WorkerID]int{},
+		reading: map[endpoint]bool{}, fresh: readings{}, followed: roster{}, raising: map[lang.WorkerID]bool{}, failures: map[lang.WorkerID]int{},
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx)) // a move may outlast the context
 	g.work.Go(func() {
@@ -92,19 +94,21 @@ func (g *guard) takeTurn() (end func()) {
 
 // brief tells the guard what a pass found, and has it look for crash loops in that.
 func (g *guard) brief(ctx context.Context, b briefing) {
-	b.survey.adopted = maps.Clone(b.survey.adopted)
+	b.survey = b.survey.clone()
 	defer g.takeTurn()()
+	looping := g.looping(b.config, b.survey.readings)
 	g.mu.Lock()
-	b.survey.hosts = maps.Clone(b.survey.hosts)
-	for node, host := range g.briefing.survey.hosts {
-		if b.survey.hosts[node].Problem != "" { // it may be back before the next pass, and no smaller
-			b.survey.hosts[node] = host
+	for id, at := range g.followed {
+		if b.survey.isMoving(id) || b.survey.readings[id].Err != nil {
+			b.survey.workers[id] = at
+		} else {
+			delete(g.followed, id)
 		}
 	}
-	g.briefing, g.latest = b, maps.Clone(b.survey.readings)
+	g.briefing, g.batches = b, b.survey.workers.batches()
 	clear(g.failures)
 	g.mu.Unlock()
-	g.relieve(ctx, nil, g.looping(b.config, b.survey.readings))
+	g.relieve(ctx, nil, looping)
 }
 
 // beginAt tells the guard of the readings that an interval begins with.
@@ -136,7 +140,7 @@ func (g *guard) patrol(ctx context.Context) {
 	}
 	g.patrolled = g.clock.Now()
 	g.idle.Reset(idlePatience)
-	now := g.read(ctx, b.sampler.currentBatches())
+	now := g.read(ctx)
 	b.sampler.saw(now)
 	g.relieve(ctx, g.starvation.See(now), g.looping(b.config, now))
 }
@@ -146,21 +150,17 @@ func (g *guard) looping(config *lang.Config, now readings) []lang.WorkerID {
 }
 
 // read gives the readings that have come in. A slow node's serve the next patrol.
-func (g *guard) read(ctx context.Context, batches []batch) (now readings) {
+func (g *guard) read(ctx context.Context) (now readings) {
 	var pending []<-chan struct{}
 	g.mu.Lock()
-	for _, b := range batches {
+	g.briefing.survey.readAt, g.lastRead = g.lastRead, g.grants.now() // a slow node's readings are a patrol old
+	for _, b := range g.batches {
 		if g.reading[b.at] {
 			continue
 		}
 		g.reading[b.at] = true
-		pending = append(pending, inBackground(&g.work, func() {
-			answer := g.runtimes.readAll(ctx, []batch{b}, withCounters)
-			g.mu.Lock()
-			defer g.mu.Unlock()
-			delete(g.reading, b.at)
-			maps.Copy(g.fresh, answer)
-		}))
+		hostUnknown := g.briefing.survey.hosts[b.at.node].Problem != ""
+		pending = append(pending, inBackground(&g.work, func() { g.readNode(ctx, b, hostUnknown) }))
 	}
 	g.mu.Unlock()
 	until := g.clock.Now().Add(tick / 4)
@@ -170,8 +170,35 @@ func (g *guard) read(ctx context.Context, batches []batch) (now readings) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	now, g.fresh = g.fresh, readings{}
-	maps.Copy(g.latest, now)
+	maps.Copy(g.briefing.survey.readings, now)
 	return now
+}
+
+func (g *guard) readNode(ctx context.Context, b batch, hostToo bool) {
+	var host map[string]record.Host
+	answer := g.runtimes.readAll(ctx, []batch{b}, withCounters)
+	if hostToo && slices.ContainsFunc(b.workers, func(id lang.WorkerID) bool { return answer[id].Err == nil }) {
+		host = g.runtimes.hosts(ctx, map[string]endpoint{b.at.node: b.at})
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	delete(g.reading, b.at)
+	maps.Copy(g.briefing.survey.hosts, host)
+	for id, reading := range answer {
+		if g.briefing.survey.workers[id].endpoint == b.at {
+			g.fresh[id] = reading
+		}
+	}
+}
+
+// follow tells the guard which copy of a moving worker now does its work.
+func (g *guard) follow(id lang.WorkerID, at location) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.followed[id] = at; g.briefing.config != nil {
+		g.briefing.survey.workers[id] = at
+		g.batches = g.briefing.survey.workers.batches()
+	}
 }
 
 func (g *guard) relieve(ctx context.Context, alarms []distress.Alarm, looping []lang.WorkerID) {
@@ -219,14 +246,13 @@ func (g *guard) update(ctx context.Context) briefing {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	b := g.briefing
+	b.survey = b.survey.clone()
 	select {
 	case s := <-answer:
-		s.hosts, s.holds = b.survey.hosts, b.survey.holds
+		s.found, s.hosts, s.holds, s.readAt = b.survey.found, b.survey.hosts, b.survey.holds, b.survey.readAt
 		b.survey = s
 	default:
-		b.survey.adopted = maps.Clone(b.survey.adopted)
 	}
-	b.survey.found = found{workers: b.sampler.currentRoster(), readings: maps.Clone(g.latest)}
 	b.survey.refuseOtherEngines()
 	return b
 }

@@ -73,6 +73,7 @@ func (e *Engine) enrol(ctx context.Context, l ledger, id lang.WorkerID, at locat
 		if _, known := findInstance(adoption.Instances, instance.ID); known {
 			continue
 		}
+		instance = e.grants.asFirstSeen(at.node, instance, false)
 		if first, claimed := l.otherClaim(id, at.endpoint, instance); claimed {
 			instance.Limit, instance.Request, instance.Style = first.Limit, first.Request, first.Style
 		} else if first, moved := findInstance(adoption.Instances, heirID); moved {

@@ -95,10 +95,22 @@ func (m *move) step(ctx context.Context, kind record.StepKind) error {
 	if err != nil {
 		return writing(err)
 	}
+	m.change.Steps = append(m.change.Steps, step)
+	if m.onServing != nil {
+		m.onServing(m.change.Worker, m.serving())
+	}
 	failure := m.act(ctx, kind)
 	step.Result = m.result(failure)
-	m.change.Steps = append(m.change.Steps, step)
+	m.change.Steps[len(m.change.Steps)-1] = step
 	return cmp.Or(writing(m.store.EndStep(ctx, id, step.Result)), failure)
+}
+
+// serving is where the worker's work is done just now, if anywhere.
+func (m *move) serving() location {
+	if !m.undoing && m.began(stepStart) && (m.began(stepStop) || m.route.Failover) {
+		return destination(m.change)
+	}
+	return origin(m.change)
 }
 
 func (m *move) record(kind record.StepKind) record.Step {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -24,19 +23,25 @@ type raising struct {
 	*Engine
 	survey   survey
 	tasks    []task
+	ends     []func() // of the tasks' grants
 	warnings []string // of the asks that a full node turned down
 	// onEnd is called as each task ends, and may be nil. Calls may overlap.
 	onEnd func(record.Change)
 }
 
 func (e *Engine) newRaising(config *lang.Config, s survey, snapshot record.Snapshot, asks []plan.Ask) *raising {
+	r := &raising{Engine: e, survey: s}
+	snapshot.Strays = slices.Concat(snapshot.Strays, e.grants.unseenBy(&r.survey))
 	p := plan.Raise(config, snapshot, asks)
-	r := &raising{Engine: e, survey: s, warnings: p.Warnings}
+	r.warnings = p.Warnings
 	for _, t := range s.tasksFor(config, p) {
+		if s.isMoving(t.Worker) { // its adoption will follow it
+			t.Kind = record.Resize
+		}
 		// To release a former target is the job of a pass.
 		if _, adopted := s.adopted[t.Worker]; t.Kind == record.Resize || !adopted {
 			t.neverCut = true
-			r.tasks = append(r.tasks, t)
+			r.tasks, r.ends = append(r.tasks, t), append(r.ends, e.grants.promise(t, &r.survey))
 		}
 	}
 	return r
@@ -53,6 +58,7 @@ func (r *raising) carryOut(ctx context.Context, origin record.Origin) (Entry, er
 		change := r.tasks[i].Change
 		var err error
 		change.Steps, err = r.raise(ctx, r.tasks[i], &ledger)
+		r.ends[i]()
 		change.Result = r.result(err)
 		apply.Changes[i] = change
 		notify(r.onEnd, change)
@@ -68,42 +74,43 @@ func (r *raising) carryOut(ctx context.Context, origin record.Origin) (Entry, er
 	return entryOf(recorded, record.Done), nil
 }
 
-func (r *raising) raise(ctx context.Context, t task, ledger *sync.Mutex) (steps []record.Step, err error) {
+func (r *raising) raise(ctx context.Context, t task, ledger *sync.Mutex) ([]record.Step, error) {
+	defer r.grants.takeTurn(t.Worker)()
 	at := origin(t.Change)
 	reading := r.runtimes.readOne(ctx, at)
 	if err := cmp.Or(reading.Err, r.survey.checkResizable(t)); err != nil {
 		return nil, err
 	}
 	ledger.Lock()
-	adoption, err := r.adoptionOf(ctx, t.Worker, at, reading)
+	adoption := r.adoptionOf(ctx, t.Worker, at, reading)
 	ledger.Unlock()
-	if err != nil {
-		return nil, fmt.Errorf("the limit to restore cannot be recorded: %w", err)
-	}
-	for _, instance := range instancesOf(reading) {
-		if instance.Limit.Below(t.To.Limit) {
-			step := record.Step{
-				Kind: record.SetLimit, Node: at.node, Runtime: at.runtime, Target: at.target, Instance: instance, Limit: t.To.Limit, Started: r.clock.Now(),
-			}
-			failure := r.runtimes.setAndReadBack(ctx, at, instance, t.To.Limit, t.requestFor(instance, adoption))
-			step.Result = r.result(failure)
-			steps, err = append(steps, step), errors.Join(err, failure)
+	low := slices.DeleteFunc(instancesOf(reading), func(instance record.Instance) bool { return !instance.Limit.Below(t.To.Limit) })
+	steps, failures := make([]record.Step, len(low)), make([]error, len(low))
+	concurrently(len(low), func(i int) { // or one that hangs would leave the others' readings to go stale
+		steps[i] = record.Step{
+			Kind: record.SetLimit, Node: at.node, Runtime: at.runtime, Target: at.target, Instance: low[i], Limit: t.To.Limit, Started: r.clock.Now(),
 		}
-	}
-	return steps, err
+		failures[i] = r.runtimes.setAndReadBack(ctx, at, low[i], t.To.Limit, t.requestFor(low[i], adoption))
+		steps[i].Result = r.result(failures[i])
+	})
+	return steps, errors.Join(failures...)
 }
 
 // adoptionOf touches the state only for an instance that it does not know. The
 // new copy of a moving worker will inherit its limit to restore.
-func (r *raising) adoptionOf(ctx context.Context, id lang.WorkerID, at location, reading providers.Reading) (adoption record.Adoption, err error) {
+func (r *raising) adoptionOf(ctx context.Context, id lang.WorkerID, at location, reading providers.Reading) record.Adoption {
 	isNew := func(instance record.Instance) bool {
 		_, known := findInstance(r.survey.adopted[id].Instances, instance.ID)
 		return !known
 	}
 	if slices.ContainsFunc(instancesOf(reading), isNew) && !r.survey.isMoving(id) {
-		err = r.enrol(ctx, r.survey.adopted, id, at, r.survey.hosts[at.node].Engine, reading)
+		if r.enrol(ctx, r.survey.adopted, id, at, r.survey.hosts[at.node].Engine, reading) != nil { // which the journal will report
+			for _, instance := range instancesOf(reading) {
+				r.grants.asFirstSeen(at.node, instance, true)
+			}
+		}
 	}
-	return r.survey.adopted[id], err
+	return r.survey.adopted[id]
 }
 
 func asksFor(alarms []distress.Alarm, snapshot record.Snapshot) []plan.Ask {

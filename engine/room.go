@@ -28,7 +28,9 @@ type room struct {
 	left       map[string]claim
 	vacated    map[lang.WorkerID]bool
 	overloaded map[string]bool // the nodes to which the plan gives more than they have
-	lenient    bool            // it refuses no raise
+	// unseen lists what the guard has taken since the survey.
+	unseen  func() []record.Stray
+	lenient bool // it refuses no raise
 }
 
 // newRoom allows a node at least what a plan's tasks leave on it, so that a plan
@@ -36,7 +38,7 @@ type room struct {
 // not counted. With no configuration, the tasks are all that it goes by.
 func (s survey) newRoom(config *lang.Config, tasks []task) room {
 	r := room{
-		config: cmp.Or(config, &lang.Config{}), readings: s.readings, lenient: config == nil,
+		config: cmp.Or(config, &lang.Config{}), readings: s.readings, lenient: config == nil, unseen: func() []record.Stray { return nil },
 		left: map[string]claim{}, vacated: map[lang.WorkerID]bool{}, overloaded: map[string]bool{},
 	}
 	if len(tasks) == 0 {
@@ -123,8 +125,18 @@ func (r room) clone() room {
 	return r
 }
 
+func (r room) leftOn(node string) claim {
+	left := r.left[node]
+	for _, taken := range r.unseen() {
+		if taken.Node == node {
+			left.cpu -= taken.Limit.Or(0)
+		}
+	}
+	return left
+}
+
 func (r room) fits(t task) bool {
-	left := r.left[t.To.Node].minus(r.after(t))
+	left := r.leftOn(t.To.Node).minus(r.after(t))
 	return left.cpu >= 0 && left.memory >= 0
 }
 
@@ -145,8 +157,8 @@ func (r room) frees(t task) bool { return t.cuts() || r.growth(t) < 0 }
 // yet have taken effect.
 func (r room) reserve(t task) error {
 	growth := max(r.growth(t), 0)
-	if growth > max(r.left[t.To.Node].cpu, 0) && !t.cuts() && !r.lenient {
-		return fmt.Errorf("node %q has no room for this raise, because a cut on it was not made, or a worker did not leave it", t.To.Node)
+	if growth > max(r.leftOn(t.To.Node).cpu, 0) && !t.cuts() && !r.lenient {
+		return fmt.Errorf("node %q has no room for this raise, because a cut on it was not made, a worker did not leave it, or the guard took the room", t.To.Node)
 	}
 	r.left[t.To.Node] = r.left[t.To.Node].minus(claim{cpu: growth})
 	return nil

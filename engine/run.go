@@ -30,7 +30,9 @@ type run struct {
 
 // newRun is told of every task of the plan, even of those that it is not to be given.
 func (e *Engine) newRun(config *lang.Config, s survey, planned []task) *run {
-	return &run{Engine: e, config: config, survey: s, room: s.newRoom(config, planned), parked: map[lang.WorkerID]departed{}}
+	r := &run{Engine: e, config: config, survey: s, room: s.newRoom(config, planned), parked: map[lang.WorkerID]departed{}}
+	r.room.unseen = func() []record.Stray { return e.grants.unseenBy(&r.survey) }
+	return r
 }
 
 // stateError is a failure to write the state, which ends a run: no step may be

@@ -20,11 +20,9 @@ type sampler struct {
 
 	start time.Time // of the interval under way
 
-	// mu is held to change the fields below, which the guard reads and adds to.
-	mu      sync.Mutex
-	workers roster // where they were then
-	batches []batch
-	tracks  map[lang.WorkerID]*track
+	// mu is held to use the tracks, which the guard reads and adds to.
+	mu     sync.Mutex
+	tracks map[lang.WorkerID]*track
 }
 
 // measurement is everything that is read at the edge of an interval.
@@ -70,7 +68,7 @@ func (s *sampler) begin(ctx context.Context) []Problem {
 func (s *sampler) beginAt(first measurement) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.start, s.workers, s.batches = first.at, first.workers, first.workers.batches()
+	s.start = first.at
 	before := s.tracks
 	s.tracks = make(map[lang.WorkerID]*track, len(first.readings))
 	for id, reading := range first.readings {
@@ -154,18 +152,6 @@ func (s *sampler) measure(ctx context.Context, began time.Time) measurement {
 func saysAnything(o record.Observation) bool {
 	return o.Rate.Known || o.Latency.Known ||
 		slices.ContainsFunc(o.Workers, func(w record.WorkerSample) bool { return w.Usage.Known || w.Limit.Known })
-}
-
-func (s *sampler) currentBatches() []batch {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.batches
-}
-
-func (s *sampler) currentRoster() roster {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.workers
 }
 
 // firstReadings are those that the interval under way began with.

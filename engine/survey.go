@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -22,6 +23,7 @@ type survey struct {
 	looseEnds looseEnds
 	openMoves []record.Change // that have begun
 	hosts     map[string]record.Host
+	readAt    moment // when the reading began
 	pauses    record.Pauses
 	holds     []record.Hold // that only the running watch knows of
 	// asOf is where the observations end, if it is not now.
@@ -76,7 +78,7 @@ func (e *Engine) complete(ctx context.Context, s survey, search search, nodes ma
 			nodes[home.node] = home
 		}
 	}
-	s.search = search
+	s.search, s.readAt = search, e.grants.now()
 	var hosts sync.WaitGroup
 	hosts.Go(func() { s.hosts = e.runtimes.hosts(ctx, nodes) })
 	s.found = e.runtimes.find(ctx, search, limitsOnly)
@@ -107,4 +109,10 @@ func (s survey) problems() problemList {
 	}
 	problems.merge(s.unread...)
 	return problems
+}
+
+// clone gives a survey that another goroutine may bring up to date.
+func (s survey) clone() survey {
+	s.workers, s.readings, s.adopted, s.hosts = maps.Clone(s.workers), maps.Clone(s.readings), maps.Clone(s.adopted), maps.Clone(s.hosts)
+	return s
 }

@@ -67,6 +67,8 @@ func (e *Engine) Watch(ctx context.Context, config *lang.Config, options WatchOp
 	var stopGuard func()
 	w.guard, stopGuard = e.startGuard(ctx, w.announce)
 	defer stopGuard()
+	e.onServing = w.guard.follow
+	defer func() { e.onServing = nil }()
 	defer w.placer.work.Wait()
 
 	looping, cancel := context.WithCancel(ctx)
@@ -135,7 +137,11 @@ func (w *watcher) wait(ctx context.Context, due time.Time) error {
 	if w.DryRun || !w.config.Quotas.Guard {
 		return w.sleepUntil(ctx, due)
 	}
-	return w.tickUntil(ctx, due, func() { w.guard.patrol(ctx) })
+	err := w.tickUntil(ctx, due, func() { w.guard.patrol(ctx) })
+	if err == nil {
+		w.guard.patrol(ctx)
+	}
+	return err
 }
 
 // awaitPlacer reports whether its work ended in time, and takes over what came of that.

@@ -24,7 +24,7 @@ const (
 	// are: one at 30% is given three seconds, and a calm one a single tick.
 	patiencePerShare = 10 * time.Second
 	calmShare        = 0.15
-	mostPatience     = 4 * Tick
+	mostPatience     = 3 * Tick // so that with the tick in which it begins, no starvation lasts 5 s
 	// wellSizedShare is taken to be usual until a worker has been seen.
 	wellSizedShare = 0.3
 	// usualTicks is about how many ticks make up what is usual.

@@ -25,7 +25,7 @@ func (p *process) checkJournalled(e effect, w lang.Worker, raises bool) record.O
 	}
 	late := slices.ContainsFunc(must(p.store.LooseEnds(context.Background())), func(end record.LooseEnd) bool { return matches(end.Step) })
 	if raises && !late {
-		p.raised = append(p.raised, earlyRaise{e, p.age()})
+		p.raised = append(p.raised, earlyRaise{e, p.age(), !p.isRecorded(e.container)})
 		return ""
 	}
 	spares := p.failedWrites > 0 && (e.kind == "resume" || e.kind == "start")
@@ -70,7 +70,8 @@ func (t *trial) audit(apply record.Apply, taken []int64) {
 // earlyRaise is one that was made before it was journalled.
 type earlyRaise struct {
 	effect
-	at time.Duration
+	at         time.Duration
+	unrecorded bool // the state had no first limit for its container
 }
 
 // checkRaisesJournalled excuses a raise only if its process has died, or a write has failed, since.
@@ -94,6 +95,15 @@ func (p *process) checkRaisesJournalled(patience time.Duration) {
 		}
 		p.require(journalled, written || p.isDead() || p.lastFailedWrite >= r.at, "the raise of %s to %s was never written", r.container, r.limit)
 		p.count(unjournalled, !written)
+		if !written && r.unrecorded { // the limit that it came with is only in memory, and may die with the process
+			p.truth.own[r.container] = append(p.truth.own[r.container], r.limit)
+		}
 		return true
+	})
+}
+
+func (t *trial) isRecorded(container string) bool {
+	return slices.ContainsFunc(must(t.store.Adoptions(context.Background())), func(a record.Adoption) bool {
+		return slices.ContainsFunc(a.Instances, func(in record.Instance) bool { return in.Name == container })
 	})
 }

@@ -150,6 +150,7 @@ func (p *process) passed(pass engine.Pass) {
 	p.count(blindPass, slices.ContainsFunc(p.config.Topologies, func(t lang.Topology) bool { return p.missing(t.Name) != "" }))
 	p.checkAtRest()
 	if p.beginTurn(); !p.stormy() {
+		must(p.store.Resume(context.Background(), p.wall(), nil)) // after what looked like a crash loop
 		p.checkConvergence(pass)
 	}
 	if p.converged() {
