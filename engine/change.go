@@ -14,12 +14,12 @@ func (r *run) change(ctx context.Context, t task) (note string, err error) {
 	if t.Kind == record.Release {
 		return r.release(ctx, t)
 	}
-	var endTurn func()
-	_ = r.aside(func() error { endTurn = r.grants.takeTurn(t.Worker); return nil })
-	defer endTurn()
 	if t.raises() {
 		defer r.grants.promise(t, &r.survey)()
 	}
+	var endTurn func()
+	_ = r.aside(func() error { endTurn = r.grants.takeTurn(t.Worker); return nil })
+	defer endTurn()
 	reading, note, err := r.takeOver(ctx, t)
 	if err != nil {
 		return "", err

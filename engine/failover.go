@@ -65,6 +65,7 @@ func (s survey) isLost(worker lang.Worker, now time.Time) bool {
 func (m *move) findStandby(ctx context.Context) error {
 	for _, old := range m.adopted[m.change.Worker].Instances {
 		m.route.Old = old
+		m.route.Old.Limit = m.change.From.Limit // which is what it takes of its node, should that come back
 		for _, at := range m.elsewhere {
 			if blueprint, err := m.runtimes.standby(ctx, at, m.route.Move); err == nil {
 				m.blueprint = blueprint

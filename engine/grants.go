@@ -26,6 +26,7 @@ type moment uint64
 const underWay moment = math.MaxUint64
 
 type grant struct {
+	node  string
 	limit record.Limit
 	ended moment
 	by    *survey // tells a run's own raises from others'
@@ -49,11 +50,11 @@ func (g *grants) now() moment {
 // promise notes a raise that is about to be made, and gives what to call once it has been.
 func (g *grants) promise(t task, by *survey) (end func()) {
 	defer g.locked()()
-	g.newest[t.Worker] = grant{t.To.Limit, underWay, by}
+	g.newest[t.Worker] = grant{t.To.Node, t.To.Limit, underWay, by}
 	return func() {
 		defer g.locked()()
 		if g.ended++; g.newest[t.Worker].by == by {
-			g.newest[t.Worker] = grant{t.To.Limit, g.ended, by}
+			g.newest[t.Worker] = grant{t.To.Node, t.To.Limit, g.ended, by}
 		}
 	}
 }
@@ -64,7 +65,7 @@ func (g *grants) unseenBy(s *survey) (taken []record.Stray) {
 	for id, grant := range g.newest {
 		for _, instance := range s.readings[id].Instances {
 			if grant.by != s && grant.ended > s.readAt && instance.Limit.Below(grant.limit) {
-				taken = append(taken, record.Stray{Node: s.workers[id].node, Limit: grant.limit - instance.Limit})
+				taken = append(taken, record.Stray{Node: grant.node, Limit: grant.limit - instance.Limit})
 			}
 		}
 	}

@@ -146,6 +146,11 @@ func (g *guard) patrol(ctx context.Context) {
 }
 
 func (g *guard) looping(config *lang.Config, now readings) []lang.WorkerID {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for id := range g.followed { // a move is no crash
+		g.restarts.Forget(id)
+	}
 	return g.restarts.See(now, g.clock.Now(), max(crashLoopSpan, (distress.LoopingRestarts+2)*config.Quotas.Interval))
 }
 

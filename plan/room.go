@@ -33,7 +33,7 @@ func (in *inputs) rooms(workers []*worker) map[string]Room {
 		take(w.home, tightest*lang.Millicores(w.replicas), 0)
 		live := in.snapshot.Live[w.ID]
 		for _, instance := range live.Instances {
-			take(w.home, 0, max(w.taken(instance.Limit)-tightest, 0))
+			take(w.home, 0, w.taken(instance.Limit)-tightest)
 		}
 		if len(live.Instances) == 0 && !live.Gone { // all that it had may still be running
 			take(w.home, 0, tightest*lang.Millicores(max(len(in.adopted[w.ID].Instances)-1, 0)))

@@ -1,6 +1,7 @@
 package distress
 
 import (
+	"maps"
 	"slices"
 	"time"
 
@@ -57,4 +58,9 @@ func (r Restarts) See(readings Readings, now time.Time, span time.Duration) (loo
 // overtaken reports whether a reading is older than one that came in before it.
 func overtaken(reading, by providers.InstanceReading) bool {
 	return reading.Started.Before(by.Started) || reading.Counters.Known && reading.Counters.Value.At.Before(by.Counters.Value.At)
+}
+
+// Forget starts a worker's count afresh.
+func (r Restarts) Forget(id lang.WorkerID) {
+	maps.DeleteFunc(r, func(key replica, _ runs) bool { return key.worker == id })
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/state/record"
 )
 
 // longestStarvation is how long a worker may be throttled in every period under one limit.
@@ -65,6 +66,9 @@ func (t *trial) couldBeRaised(c container) bool {
 	node, _ := t.config.Node(c.node)
 	_, most := boundsOf(w)
 	step := t.config.Quotas.Step
+	whole := node
+	whole.Overcommit = min(node.Overcommit, 1) // no one worker gets more than there is
+	most = min(most, record.Limit(whole.Allocatable(nodeSize)))
 	room := node.Allocatable(nodeSize) - t.presumedAllotted(c.node)
 	isTightest := !slices.ContainsFunc(t.truth.running[c.node], func(other container) bool {
 		return t.workerOf(other.Name).ID == w.ID && other.Limit < c.Limit
@@ -73,9 +77,12 @@ func (t *trial) couldBeRaised(c container) bool {
 }
 
 // presumedAllotted adds what a node may be running, for all that vrb can know:
-// the workers that it cannot read, and the copies that a move may have left.
+// workers with no limit or that it cannot read, and the copies that a move may have left.
 func (t *trial) presumedAllotted(node string) lang.Millicores {
 	sum := t.truth.allotted(node)
+	if slices.ContainsFunc(t.truth.running[node], func(c container) bool { return c.Limit == record.NoLimit }) {
+		return nodeSize
+	}
 	for _, adoption := range must(t.store.Adoptions(context.Background())) {
 		id := adoption.Worker
 		if _, hidden := t.storm.spells[afflicted{workerUnreadable, id.Worker}]; hidden && adoption.Node == node || t.isMoving(id) {

@@ -125,7 +125,13 @@ func (t *trial) watch(onPass func()) error {
 			Reload: func() (*lang.Config, error) { // which comes between the record of an interval and its pass
 				return read(t, func() *lang.Config { p.sight.since, p.sight.lost = p.sight.woke, p.failedWrites > 0; return t.config }), nil
 			},
-			OnPass: func(pass engine.Pass) { t.locked(func() { p.passed(pass); onPass() }) },
+			OnPass: func(pass engine.Pass) {
+				t.locked(func() { p.passed(pass); onPass() })
+				paused := func(c plan.ResourceChange) bool { return c.Reason.Code == plan.Cause(record.Paused) }
+				if slices.ContainsFunc(pass.Plan.Changes, paused) && !read(t, t.stormy) { // for what looked like a crash loop
+					_, _ = t.store.Resume(ctx, read(t, t.wall), nil) // the next pass tries again
+				}
+			},
 			OnApply: func(entry engine.Entry) {
 				t.locked(func() {
 					for _, c := range entry.Changes {
@@ -150,7 +156,6 @@ func (p *process) passed(pass engine.Pass) {
 	p.count(blindPass, slices.ContainsFunc(p.config.Topologies, func(t lang.Topology) bool { return p.missing(t.Name) != "" }))
 	p.checkAtRest()
 	if p.beginTurn(); !p.stormy() {
-		must(p.store.Resume(context.Background(), p.wall(), nil)) // after what looked like a crash loop
 		p.checkConvergence(pass)
 	}
 	if p.converged() {
