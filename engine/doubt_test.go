@@ -184,3 +184,23 @@ func agree(t *testing.T, status engine.Status, p plan.Plan) {
 		}
 	}
 }
+
+func TestANamesakeOnAnotherEngineIsNeverChanged(t *testing.T) {
+	r := newRig(t)
+	r.faults.engineID = "first"
+	proposal := r.plan(limits{"a": 500})
+	r.faults.engineID = "second"
+	_, err := r.try(proposal)
+	mentions(t, err, "first", "second")
+	r.expect(limits{"a": 1000})
+
+	r.apply(limits{"a": 500})
+	r.faults.engineID, r.faults.deployed = "first", map[string]int{"a": 1, "b": 1, "c": 1} // other containers, of the same names
+	_, err = r.destroy()
+	mentions(t, err, "another engine")
+	r.expect(limits{"a": 500})
+
+	r.faults.engineID, r.faults.deployed = "second", nil
+	must(r.destroy())
+	r.expect(limits{"a": 1000})
+}

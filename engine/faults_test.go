@@ -24,6 +24,7 @@ type faults struct {
 	events   map[time.Time]func()
 	missing  string // a container that is not running
 	noCFS    bool
+	engineID record.EngineID
 	deployed map[string]int // how often each container has been redeployed
 }
 
@@ -76,7 +77,7 @@ func (f faultyRuntime) Host(ctx context.Context) (record.Host, error) {
 		return record.Host{}, err
 	}
 	host, err := f.Runtime.Host(ctx)
-	host.NoBandwidthControl = f.noCFS
+	host.NoBandwidthControl, host.Engine = f.noCFS, f.engineID
 	return host, err
 }
 

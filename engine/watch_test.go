@@ -117,8 +117,10 @@ func TestReloadKeepsTheLastGoodConfiguration(t *testing.T) {
 	equal(t, summary(r.history()[0]), []string{"c 600m>1000m done"})
 }
 
-func TestWatchPrunesByRetention(t *testing.T) {
+func TestWatchPrunesByRetentionButNotInADryRun(t *testing.T) {
 	r := newRig(t, func(c *lang.Config) { c.Quotas.Interval, c.Quotas.Retention = 20*time.Minute, time.Hour })
+	check(t, r.engine().Watch(t.Context(), r.config, engine.WatchOptions{For: 3 * time.Hour, DryRun: true}))
+	equal(t, len(r.observations("etl")), 9)
 	check(t, r.engine().Watch(t.Context(), r.config, engine.WatchOptions{For: 3 * time.Hour}))
 	equal(t, len(r.observations("etl")), 4)
 	equal(t, len(r.history()), 0)

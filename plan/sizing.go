@@ -48,6 +48,7 @@ func (in *inputs) size(topology lang.Topology) *sizing {
 	}
 	s.sizeUnobserved(in.nodes)
 	unreachable := s.holdIfUnreachable()
+	s.restrictIfUnmeasured()
 	switch {
 	case len(s.observed) == 0:
 	case s.isOutdated():
@@ -63,7 +64,6 @@ func (in *inputs) size(topology lang.Topology) *sizing {
 	default:
 		s.sizeObserved()
 	}
-	s.restrictIfUnmeasured()
 	s.enforceBounds()
 	for _, w := range s.workers {
 		w.confine()

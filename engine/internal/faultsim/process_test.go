@@ -68,6 +68,7 @@ func (t *trial) run(command string, do func(context.Context, *engine.Engine) err
 		t.checkAtRest()
 		p.checkRaisesJournalled(0)
 		t.process = nil
+		t.killed.Store(false)
 	})
 	return err
 }
@@ -75,6 +76,7 @@ func (t *trial) run(command string, do func(context.Context, *engine.Engine) err
 func (p *process) kill() {
 	if !p.isDead() {
 		close(p.dead)
+		p.killed.Store(true)
 		p.signal()
 	}
 }

@@ -11,7 +11,9 @@ import (
 
 // mayCommit decides whether SQLite commits a transaction, or rolls it back.
 func (t *trial) mayCommit() bool {
-	t.mu.Lock()
+	if !t.mu.TryLock() { // a check that reads the state is waiting for this very connection
+		return !t.killed.Load()
+	}
 	defer t.mu.Unlock()
 	p := t.process
 	if p == nil || p.isDead() {

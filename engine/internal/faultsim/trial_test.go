@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -29,6 +30,8 @@ type trial struct {
 	began time.Time // in the bubble
 	epoch time.Time // in the simulator
 	trace io.Writer // nil for none
+
+	killed atomic.Bool // the process is dead, and has yet to unwind
 
 	mu                sync.Mutex // guards the rest, and is never held through a wait
 	config, simulated *lang.Config

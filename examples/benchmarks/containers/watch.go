@@ -162,7 +162,7 @@ func (w workspace) checkHealth(ctx context.Context) error {
 	if err := json.Unmarshal([]byte(printed), &status); err != nil {
 		return err
 	}
-	if status.Guard != (engine.GuardStatus{On: true}) || len(status.Problems) > 0 {
+	if !status.Guard.On || len(status.Guard.Skips) > 0 || len(status.Problems) > 0 {
 		return fmt.Errorf("watch was not fully at work: %+v", status)
 	}
 	return nil

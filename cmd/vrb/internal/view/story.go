@@ -134,8 +134,9 @@ func (s *story) judge(verdict record.Verdict) terminal.Span {
 func holdOf(workers []plan.ResourceChange) plan.Reason {
 	for _, c := range workers {
 		switch c.Reason.Code {
-		case plan.MissingMetrics, plan.Unreachable, plan.Excluded, plan.CPUNotTheCause, plan.NodeFull:
-			if c.Action() == plan.NoOp {
+		case plan.MissingMetrics, plan.Unreachable, plan.Excluded, plan.CPUNotTheCause, plan.NodeFull, plan.Stalled, plan.Unattainable,
+			plan.Cause(record.Paused), plan.Cause(record.PausedAll), plan.Cause(record.LeasedElsewhere):
+			if c.Change.Before.CPU == c.Change.After.CPU {
 				return c.Reason
 			}
 		default:

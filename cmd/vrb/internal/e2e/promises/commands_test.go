@@ -37,7 +37,8 @@ func TestExitCodes(t *testing.T) {
 	var facts []string
 	for _, line := range []string{
 		"validate", "fmt -check", "plan -detailed-exitcode", "plan", "apply -input=false", "apply -auto-approve",
-		"plan -no-color -detailed-exitcode", "apply saved.plan", "plan -unknown", "pause -state none.db",
+		"plan -input=false -detailed-exitcode", // which is blind
+		"observe -for 10m", "apply -auto-approve", "plan -no-color -detailed-exitcode", "apply saved.plan", "plan -unknown", "pause -state none.db",
 	} {
 		code, _, _ := try(t, line)
 		facts = append(facts, fmt.Sprintf("vrb %s: %d", line, code))
@@ -49,6 +50,7 @@ func TestJSONFields(t *testing.T) {
 	workIn(t, firstRelease)
 	write(t, "main.vrb.hcl", strings.Replace(string(must(os.ReadFile("main.vrb.hcl"))),
 		`{ start_on = node.vm }`, "{\nstart_on = node.vm\nnodes = [node.gw, node.vm]\n}", 1))
+	write(t, "quotas.vrb.hcl", `quotas { on_stop = "hold" }`) // which leaves something to raise
 	var facts []string
 	run := func(lines ...string) {
 		for _, line := range lines {
@@ -58,10 +60,8 @@ func TestJSONFields(t *testing.T) {
 	run("version", "validate", "observe -for 10m", "plan", "graph", "export compose -out exported", "apply -auto-approve",
 		"watch -for 5m", "status", "history", "report -out report.html", "simulate -for 10m -oracle-timeout 1h", "state list", "state show",
 		"state backup copy.db", "observations import observations.csv")
-
-	// With a floor, there is surely something to raise.
-	write(t, "main.vrb.hcl", strings.Replace(string(must(os.ReadFile("main.vrb.hcl"))), `worker "detect" {`, `worker "detect" {`+"\nmin_cpu = 1", 1))
-	run("pause -for 1h -raise", "resume", "rollback -auto-approve", "state rm topology.plant.worker.detect", "destroy -auto-approve")
+	run("rollback -auto-approve", "pause -for 1h -raise", "resume", "state mv topology.plant.worker.filter topology.plant.worker.sieve",
+		"state rm topology.plant.worker.detect", "destroy -auto-approve")
 
 	write(t, "mistake.vrb.hcl", "quotas { guard = 7 }\n")
 	_, diagnostics, _ := try(t, "validate -json")
