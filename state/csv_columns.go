@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"github.com/agext/levenshtein"
-
+	"github.com/vrebalance/vrb/lang/similar"
 	"github.com/vrebalance/vrb/state/internal/table"
 )
 
@@ -174,18 +173,12 @@ func (l layout) numeric() (indices []int) {
 	return indices
 }
 
-// closest finds the candidate that a name is a slip for, if any.
+// closest finds the candidate that a name is a slip for, if any, whatever their punctuation.
 func closest(name string, candidates []string) (best string, found bool) {
-	key := table.Key(name)
-	least := min(len(key)/3, 2) + 1
+	byKey := map[string]string{}
 	for _, candidate := range candidates {
-		other := table.Key(candidate)
-		if max(len(key)-len(other), len(other)-len(key)) > least*utf8.UTFMax {
-			continue // spares a long cell the search
-		}
-		if distance := levenshtein.Distance(key, other, nil); distance < least {
-			best, least, found = candidate, distance, true
-		}
+		byKey[table.Key(candidate)] = candidate
 	}
+	best, found = byKey[similar.Meant(table.Key(name), slices.Collect(maps.Keys(byKey)))]
 	return best, found
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/docker/docker/api/types/container"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/lang/similar"
 	"github.com/vrebalance/vrb/providers"
-	"github.com/vrebalance/vrb/providers/internal/similar"
 )
 
 // listed is an entry in an engine's list of containers.

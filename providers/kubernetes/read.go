@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/lang/similar"
 	"github.com/vrebalance/vrb/providers"
-	"github.com/vrebalance/vrb/providers/internal/similar"
 	"github.com/vrebalance/vrb/providers/kubernetes/internal/api"
 )
 

@@ -17,8 +17,8 @@ import (
 	"sync"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/lang/similar"
 	"github.com/vrebalance/vrb/providers"
-	"github.com/vrebalance/vrb/providers/internal/similar"
 	"github.com/vrebalance/vrb/providers/kubernetes/internal/api"
 	"github.com/vrebalance/vrb/state/record"
 )

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vrebalance/vrb/providers/internal/similar"
+	"github.com/vrebalance/vrb/lang/similar"
 )
 
 // flinkMarkers matches the latency markers, which Flink 2.2 reports by task and older ones by job.

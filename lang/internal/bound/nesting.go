@@ -79,10 +79,8 @@ func (n *nesting) read(token hclsyntax.Token) *excess {
 		}
 		return nil
 	case hclsyntax.TokenNumberLit:
-		if len(token.Bytes) > maxDigits || bytes.ContainsAny(token.Bytes, "eE") {
-			if e := checkDigits(string(token.Bytes)); e != nil {
-				return e
-			}
+		if len(token.Bytes) > maxDigits {
+			return errLongNumber
 		}
 	case hclsyntax.TokenQuotedLit, hclsyntax.TokenStringLit:
 		if top.parts++; top.parts > maxStringParts {

@@ -7,25 +7,19 @@ import (
 )
 
 // ParseConfig is HCL's, within the limits. The file is never nil.
-func (b *Budget) ParseConfig(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
+func ParseConfig(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 	if diags := checkSource(hclsyntax.LexConfig, src, name, hcl.InitialPos, bodyLevel); diags != nil {
 		return &hcl.File{}, diags
 	}
-	file, diags := hclsyntax.ParseConfig(src, name, hcl.InitialPos)
-	if body, parsed := file.Body.(*hclsyntax.Body); parsed {
-		b.meterParts(body)
-	}
-	return file, diags
+	return hclsyntax.ParseConfig(src, name, hcl.InitialPos)
 }
 
 // ParseJSON is HCL's, within the limits. The file is never nil.
-func (b *Budget) ParseJSON(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
+func ParseJSON(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
 	if pos, e := checkJSON(src); e != nil {
 		return &hcl.File{}, hcl.Diagnostics{e.at(hcl.Range{Filename: name, Start: pos, End: pos})}
 	}
-	file, diags := json.Parse(src, name)
-	file.Body = jsonBody{file.Body, &jsonFile{budget: b, native: map[int]translation{}}}
-	return file, diags
+	return json.Parse(src, name)
 }
 
 // ParseExpression is HCL's, within the limits.
@@ -36,10 +30,5 @@ func (b *Budget) ParseExpression(src []byte, name string, start hcl.Pos) (hcl.Ex
 		}
 		return nil, diags
 	}
-	expr, diags := hclsyntax.ParseExpression(src, name, start)
-	if diags.HasErrors() {
-		return nil, diags
-	}
-	b.meterParts(expr)
-	return b.meter(expr), nil
+	return hclsyntax.ParseExpression(src, name, start)
 }

@@ -14,6 +14,8 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/vrebalance/vrb/lang/internal/bound"
 )
 
 // Normalize gives text as HCL reads it: UTF-8 with no byte-order mark, and no
@@ -59,12 +61,12 @@ func IsJSON(name string) bool { return strings.EqualFold(filepath.Ext(name), ".j
 
 func (l *Log) parse(name string, src []byte) (*hcl.File, hcl.Diagnostics) {
 	if IsJSON(name) {
-		return l.Budget.ParseJSON(src, name)
+		return bound.ParseJSON(src, name)
 	}
 	if bytes.Contains(src, []byte("<<")) && !bytes.HasSuffix(src, []byte("\n")) {
 		src = append(slices.Clip(src), '\n') // or a heredoc could not end the file
 	}
-	file, diags := l.Budget.ParseConfig(src, name)
+	file, diags := bound.ParseConfig(src, name)
 	if body, parsed := file.Body.(*hclsyntax.Body); parsed && bytes.Contains(src, []byte("\r\n")) {
 		endHeredocLinesInLF(body, src)
 	}

@@ -5,12 +5,12 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/agext/levenshtein"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/vrebalance/vrb/lang/similar"
 )
 
 // namespaces gives the word for a member of each root of a reference.
@@ -25,26 +25,10 @@ var namespaces = map[string]string{
 	"operator": "operator",
 }
 
-// Closest gives the choice that a name is most likely a slip for, or "".
-func Closest(name string, choices []string) string {
-	const longest = 256 // a distance takes the product of two lengths
-	best, least := "", min(3, len(name)/2+1)
-	lower, length := strings.ToLower(name), utf8.RuneCountInString(name)
-	for _, choice := range choices {
-		if gap := utf8.RuneCountInString(choice) - length; max(gap, -gap) > least || length > longest {
-			continue
-		}
-		if distance := levenshtein.Distance(lower, strings.ToLower(choice), nil); distance < least || distance == least && choice < best {
-			best, least = choice, distance
-		}
-	}
-	return best
-}
-
 // Suggest gives a sentence with the closest choice, or else with the choices.
 func Suggest(name string, choices []string) string {
 	const mostListed = 16
-	if closest := Closest(name, choices); closest != "" {
+	if closest := similar.Meant(name, choices); closest != "" {
 		return fmt.Sprintf("Did you mean %q?", closest)
 	}
 	switch choices = slices.Sorted(slices.Values(choices)); {

@@ -10,6 +10,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/vrebalance/vrb/lang/internal/report"
+	"github.com/vrebalance/vrb/lang/similar"
 )
 
 // Decode reads the block. Whatever is not among the fields is a mistake.
@@ -111,7 +112,7 @@ func (b *Block) rejectUnknown(diag *hcl.Diagnostic, fields []Field) {
 	for i, f := range fields {
 		names[i] = f.name
 	}
-	closest := report.Closest(name, names)
+	closest := similar.Meant(name, names)
 	b.Doubt(closest)
 	advice := diag.Detail // HCL's, where an attribute is written as a block or the reverse
 	if closest != name {

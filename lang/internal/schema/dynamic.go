@@ -28,7 +28,7 @@ func (b *Block) checkForEach(value cty.Value, expr hcl.Expression, _ *hcl.EvalCo
 			Detail:   "The blocks that for_each makes show in plans. If the value is no secret, wrap it in nonsensitive().",
 			Subject:  expr.Range().Ptr(),
 		}}
-	case !value.IsNull() && value.CanIterateElements() && !b.Log.Budget.Expand(expr.Range(), value.LengthInt()):
+	case b.Log.Stopped():
 		return hcl.Diagnostics{errUnknownForEach}
 	}
 	return nil

@@ -7,11 +7,9 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
-
-	"github.com/vrebalance/vrb/lang/internal/bound"
 )
 
-var functions = bounded(library)
+var functions = convertingQuickly(library)
 
 // library has the functions, by Terraform's names. None reads a file, a clock
 // or a random number, so the same inputs always give the same configuration.
@@ -85,14 +83,6 @@ var library = map[string]function.Function{
 	"upper":                  stdlib.UpperFunc,
 	"values":                 stdlib.ValuesFunc,
 	"zipmap":                 stdlib.ZipmapFunc,
-}
-
-func bounded(plain map[string]function.Function) map[string]function.Function {
-	all := make(map[string]function.Function, len(plain))
-	for name, f := range plain {
-		all[name] = bound.Function(name, f)
-	}
-	return all
 }
 
 // to leaves the conversion to its parameter, which takes linear time.

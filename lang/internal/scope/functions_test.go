@@ -1,14 +1,12 @@
 package scope
 
 import (
-	"encoding/json"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	hcljson "github.com/hashicorp/hcl/v2/json"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
@@ -27,15 +25,15 @@ var withinLimits = []string{
 	`[format("%5.2f%%%[1]v %s", 1, "1e600000000"), formatlist("%s-%03d", ["a", "b"], 7), setproduct(["a"], [1, 2])]`,
 	`[regexall("(a)(b)?", "aab"), regexreplace("ab", "(a)", "$1$1"), indent(2, "a\nb"), jsondecode("[[1]]"), csvdecode("a\n1")]`,
 	`[try(var.none, 1), can(tonumber("x")), true ? [1] : [], false || true, {"1e600000000" = 1}["1e600000000"], max([1, 2]...)]`,
-	`sort([{}])`, `1 +`, `toset(1)`,
+	`sort([{}])`, `toset(1)`,
 	strings.Repeat("[", 190) + strings.Repeat("]", 190),
 	"[" + strings.Repeat("-1,", 500) + "]",
 	"{\n" + strings.Repeat("a : -1 # "+strings.Repeat("(", 300)+"\n", 300) + "}",
 	`"` + strings.Repeat("%{if true}-(%{endif}", 300) + `"`,
 }
 
-// The limits rewrite HCL's syntax tree and stand in for some of cty's functions.
-func FuzzLimitsChangeNoValue(f *testing.F) {
+// Some of cty's functions have quicker stand-ins.
+func FuzzStandInsChangeNoValue(f *testing.F) {
 	variables := map[string]cty.Value{"var": cty.ObjectVal(map[string]cty.Value{
 		"text": cty.StringVal("x"), "secret": cty.StringVal("s").Mark(sensitive{}), "unknown": cty.DynamicVal,
 	})}
@@ -45,39 +43,19 @@ func FuzzLimitsChangeNoValue(f *testing.F) {
 	theirs.Functions["tomap"] = stdlib.MakeToFunc(cty.Map(cty.DynamicPseudoType))
 	theirs.Functions["toset"] = stdlib.MakeToFunc(cty.Set(cty.DynamicPseudoType))
 	for _, text := range withinLimits {
-		if len(text) < 200 { // a long seed slows the fuzzer
-			f.Add(text)
-		}
-		var budget bound.Budget
-		file, diags := budget.ParseConfig([]byte("a = "+text), "a")
-		if _, diags = valueOf(file, diags, ours); isRefused(&budget, diags) {
-			f.Errorf("%s: %v, %v", text, diags, budget.Refusal())
-		}
+		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		inJSON, _ := json.Marshal(map[string][]string{"a": {"${" + text + "}", text}})
-		for _, syntax := range []struct {
-			src     []byte
-			bounded func(*bound.Budget, []byte, string) (*hcl.File, hcl.Diagnostics)
-			plain   func([]byte, string) (*hcl.File, hcl.Diagnostics)
-		}{{[]byte("a = " + text), (*bound.Budget).ParseConfig, parseNative}, {inJSON, (*bound.Budget).ParseJSON, hcljson.Parse}} {
-			var budget bound.Budget
-			file, diags := syntax.bounded(&budget, syntax.src, "a")
-			got, diags := valueOf(file, diags, ours)
-			if isRefused(&budget, diags) {
-				return
-			}
-			file, wantDiags := syntax.plain(syntax.src, "a")
-			want, wantDiags := valueOf(file, wantDiags, theirs)
-			if diags.HasErrors() != wantDiags.HasErrors() || !diags.HasErrors() && !isSame(got, want) {
-				t.Errorf("%s:\ngot  %#v, %v\nwant %#v, %v", syntax.src, got, diags, want, wantDiags)
-			}
+		file, diags := bound.ParseConfig([]byte("a = "+text), "a")
+		if diags.HasErrors() && slices.Contains(withinLimits, text) {
+			t.Fatalf("%s: %v", text, diags)
+		}
+		got, gotDiags := valueOf(file, diags, ours)
+		want, wantDiags := valueOf(file, diags, theirs)
+		if gotDiags.HasErrors() != wantDiags.HasErrors() || (!gotDiags.HasErrors() && !isSame(got, want)) {
+			t.Errorf("%s:\ngot  %#v, %v\nwant %#v, %v", text, got, gotDiags, want, wantDiags)
 		}
 	})
-}
-
-func parseNative(src []byte, name string) (*hcl.File, hcl.Diagnostics) {
-	return hclsyntax.ParseConfig(src, name, hcl.InitialPos)
 }
 
 func valueOf(file *hcl.File, diags hcl.Diagnostics, ctx *hcl.EvalContext) (cty.Value, hcl.Diagnostics) {
@@ -86,15 +64,6 @@ func valueOf(file *hcl.File, diags hcl.Diagnostics, ctx *hcl.EvalContext) (cty.V
 	}
 	attrs, _ := file.Body.JustAttributes()
 	return attrs["a"].Expr.Value(ctx)
-}
-
-func isRefused(budget *bound.Budget, diags hcl.Diagnostics) bool {
-	for _, diag := range diags {
-		if strings.Contains(diag.Detail, "at most") {
-			return true
-		}
-	}
-	return budget.Refusal() != nil
 }
 
 // isSame takes all unknowns for one, since only a mistake makes them.

@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/vrebalance/vrb/lang/internal/bound"
 	"github.com/vrebalance/vrb/lang/internal/schema"
 )
 
@@ -90,7 +89,7 @@ func (v *variable) conform(value cty.Value, at hcl.Range, subject string) cty.Va
 	if v.defaults != nil && !value.IsNull() {
 		value = v.defaults.Apply(value)
 	}
-	value, err := bound.Convert(value, v.constraint)
+	value, err := convertQuickly(value, v.constraint)
 	if err == nil {
 		return value
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vrebalance/vrb/lang/internal/report"
 	"github.com/vrebalance/vrb/lang/internal/schema"
+	"github.com/vrebalance/vrb/lang/similar"
 )
 
 // envPrefix starts the name of an environment variable that sets a variable.
@@ -89,7 +90,7 @@ func (vs *Variables) find(name string, at hcl.Range) *variable {
 		return v
 	}
 	names := slices.Collect(maps.Keys(vs.declared))
-	if meant := vs.declared[report.Closest(name, names)]; meant != nil {
+	if meant := vs.declared[similar.Meant(name, names)]; meant != nil {
 		meant.Doubt("default")
 	}
 	vs.root.Log.Errorf(at, "Value for undeclared variable", "There is no variable named %q. %s", name, report.Suggest(name, names))

@@ -1,35 +1,30 @@
 package table
 
 import (
-	"bufio"
 	"errors"
 	"io"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const chunkSize = 64 << 10
+
+var errNotText = errors.New(`this is not text in UTF-8: a workbook, an archive or an older encoding, perhaps; save it as CSV in UTF-8, which Excel calls "CSV UTF-8"`)
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
 // decode gives a file as UTF-8 with "\n" at the end of each line.
 func decode(source io.Reader, spent *size) (string, error) {
-	source, err := narrowed(source)
+	text, err := readAll(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), spent)
 	if err != nil {
 		return "", err
 	}
-	text, err := readAll(source, spent)
-	if err == nil && !utf8.ValidString(text) {
-		text, err = charmap.Windows1252.NewDecoder().String(text)
+	if !utf8.ValidString(text) {
+		return "", errNotText
 	}
-	if err != nil {
-		return "", err
-	}
-	// DOS tools end a file with Ctrl-Z.
-	text = strings.TrimSuffix(strings.TrimPrefix(text, "\ufeff"), "\x1a")
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}
@@ -37,27 +32,6 @@ func decode(source io.Reader, spent *size) (string, error) {
 		return "", errors.New("the file is empty")
 	}
 	return unwrapped(text), nil
-}
-
-// narrowed looks at how a file begins, and converts it if it is UTF-16.
-func narrowed(source io.Reader) (io.Reader, error) {
-	buffered := bufio.NewReader(source)
-	peeked, err := buffered.Peek(4)
-	switch start := string(peeked); {
-	case errors.Is(err, io.EOF):
-		return strings.NewReader(start), nil
-	case err != nil:
-		return nil, err
-	case start == "PK\x03\x04", start == "\xd0\xcf\x11\xe0":
-		return nil, errors.New("this is a workbook or an archive, not text; save it as CSV")
-	case start[:2] == "\x1f\x8b":
-		return nil, errors.New("this is compressed with gzip; decompress it first")
-	case start[:2] == "\xff\xfe", start[0] != 0 && start[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder().Reader(buffered), nil
-	case start[:2] == "\xfe\xff", start[0] == 0 && start[1] != 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder().Reader(buffered), nil
-	}
-	return buffered, nil
 }
 
 // readAll joins what it has read only at the end, so a refusal costs no copy.
@@ -68,7 +42,7 @@ func readAll(source io.Reader, spent *size) (string, error) {
 		n, err := io.ReadFull(source, buffer)
 		chunk := string(buffer[:n])
 		if strings.Contains(chunk, "\x00") {
-			return "", errors.New("this is not text; save it as CSV in UTF-8")
+			return "", errNotText
 		}
 		if err := spent.add(chunk); err != nil {
 			return "", err

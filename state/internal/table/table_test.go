@@ -36,8 +36,8 @@ func TestLayouts(t *testing.T) {
 	}
 	for text, line := range map[string]int{
 		"name,the_value\né,1":                                  2,
-		"\ufeffName;The Value\r\n\"é\"; 1 \r\n\x1a":            2,
-		"name|the_value\r\xe9|1\r":                             2,
+		"\ufeffName;The Value\r\n\"é\"; 1 \r\n":                2,
+		"name|the_value\ré|1\r":                                2,
 		"```csv\nname,the_value\né,1\n```\n":                   3,
 		"sep=:\nname:the_value\né:1\n":                         3,
 		"A 5\" title, by name\n,\nname,the_value,\n,,\né,1,\n": 5,
@@ -45,7 +45,7 @@ func TestLayouts(t *testing.T) {
 		"\"name,the_value\"\n\"\"\"é\"\",1\"\n":                2,
 		"name,the_value\n\n\n\"é\" , \"1\" \n":                 4,
 		utf16(unicode.LittleEndian, unicode.UseBOM):            2,
-		utf16(unicode.BigEndian, unicode.IgnoreBOM):            2,
+		utf16(unicode.BigEndian, unicode.UseBOM):               2,
 	} {
 		table, err := read(text)
 		if err != nil {
@@ -60,7 +60,8 @@ func TestWhatIsNoTable(t *testing.T) {
 	for text, want := range map[string]string{
 		"\r\n":                            "empty",
 		"a,1\n":                           "no header",
-		"PK\x03\x04":                      "save it as CSV",
+		"name,the_value\n\xe9,1":          "CSV UTF-8",
+		"PK\x03\x04\x14\x00":              "save it as CSV",
 		"abc\x00":                         "not text",
 		"title\nname,the_value\n\"a,1\nb": "line 3",
 	} {

@@ -38,67 +38,27 @@ func syntaxExcesses() map[string]excess {
 	json := func(parts ...part) []file { return []file{holding("main.vrb.json", parts...)} }
 	list := holding("main.vrb.hcl", once(`variable "a" { type = list(any) }`))
 	return map[string]excess{
-		"blocks":                {says: tooDeep, files: config(part{"a {\n", million / 2})},
-		"blocks left open":      {says: tooDeep, files: config(part{"a {\nb = }\n", million / 4})},
-		"brackets":              {says: tooDeep, files: local(part{"[", million})},
-		"brackets in fmt":       {says: tooDeep, files: local(part{"(", million}), command: "vrb fmt"},
-		"templates":             {says: tooDeep, files: local(part{`"${`, million / 2})},
-		"template directives":   {says: tooDeep, files: local(once(`"`), part{"%{if true}", million / 8})},
-		"unary chain":           {says: tooDeep, files: local(part{"!", million})},
-		"unary chain in a for":  {says: tooDeep, files: local(once("{for k in [] : k => "), part{"-\n", million / 2})},
-		"binary chain":          {says: tooDeep, files: local(part{"1+", million / 2})},
-		"conditional chain":     {says: tooDeep, files: local(part{"true?1:", million / 4})},
-		"index chain":           {says: tooDeep, files: local(once("a"), part{"[b]", million / 2})},
-		"nesting in a flag":     {says: tooDeep, files: []file{list}, command: "vrb validate -var 'a=" + strings.Repeat("[", 100_000) + "'"},
-		"nesting in variables":  {says: tooDeep, files: []file{list, holding("a.auto.vrbvars", once("a = "), part{"[", million})}},
-		"JSON":                  {says: tooDeep, files: json(part{"[", million})},
-		"template in JSON":      {says: tooDeep, files: json(once(`{"locals": {"a": "${`), part{"(", million}, once(`"}}`))},
-		"type in JSON":          {says: tooDeep, files: json(once(`{"variable": {"a": {"type": "`), part{"list(", million / 4}, once(`"}}}`))},
-		"heredoc":               {says: "at most 20,000 lines", files: local(once("<<END\n"), part{"x\n", million}, once("END\n}"))},
-		"digits":                {says: "at most 1,000 digits", files: local(part{"9", million})},
-		"digits in JSON":        {says: "at most 1,000 digits", files: json(part{"9", million})},
-		"mistakes":              {says: "stops after 100 mistakes", files: config(part{"a§ = 1\n", 20_000})},
-		"mistakes on one line":  {says: "stops after 100 mistakes", files: json(once("{"), part{`"a§": 1,`, 20_000}, once(`"b": 1}`))},
-		"chain of locals":       {says: "chain of at most 1,000", files: config(once("locals {\n"), part{"a§ = local.a¶\n", 5000}, once("}"))},
-		"exponent in JSON":      {says: "exponent may be at most 1,000", files: json(once(`{"locals": {"a": 1e600000000, "b": "${local.a + 1}"}}`))},
-		"loop in JSON":          {says: "at most 20,000,000 steps", files: json(once(`{"locals": {"a": "%{for a in range(999)}%{for b in range(999)}` + kibibyte[:999] + `%{endfor}%{endfor}"}}`))},
-		"exponent of variables": {says: "exponent may be at most 1,000", files: config(once(`variable "a" { type = set(number) }`)), command: `vrb validate -var 'a=["1e600000000"]'`},
-	}
-}
-
-func valueExcesses() map[string]excess {
-	const tooLarge, tooWide, tooHigh = "at most 1,000,000 elements", "at most 100,000 elements", "exponent may be at most 1,000"
-	of := func(says, expression string) excess {
-		return excess{says: says, files: config(once("locals {\n k = range(1000)\n s = format(\"%99999s\", 1)\n a = " + expression + "\n}"))}
-	}
-	doubling := func(says, next string) excess {
-		return excess{says: says, files: config(once("locals {\n a0 = \"x\"\n"), part{"a¶ = " + next + "\n", 300}, once("}"))}
-	}
-	return map[string]excess{
-		"text that doubles":  doubling(tooLarge, `"${local.a§}${local.a§}"`),
-		"list that doubles":  doubling(tooLarge, "[local.a§, local.a§]"),
-		"type that doubles":  doubling(tooLarge, "true ? null : [local.a§, local.a§]"),
-		"value that deepens": doubling("at most 200 deep", "[local.a§]"),
-		"nested loops":       of(tooLarge, "[for a in local.k : [for b in local.k : [for c in local.k : local.s]]]"),
-		"work":               of("at most 20,000,000 steps", `[for a in local.k : [for b in local.k : local.s == ""]]`),
-		"range":              of("more than 1024 values", "range(1e12)"),
-		"setproduct":         of(tooWide, "setproduct(local.k, local.k, local.k, local.k)"),
-		"split":              of(tooWide, `split("", "${local.s}${local.s}")`),
-		"format width":       of(tooLarge, `format("%9999999999s", "")`),
-		"format precision":   of(tooLarge, `format("%.9999999999f", 1)`),
-		"formatlist":         of(tooLarge, `formatlist("%d%999999s", local.k, "")`),
-		"indent":             of(tooLarge, `indent(1e12, "a\nb")`),
-		"join":               of(tooLarge, `join(local.s, split("", local.s))`),
-		"replace":            of(tooLarge, `replace(local.s, "", local.s)`),
-		"regexreplace":       of(tooLarge, `regexreplace(local.s, ".", local.s)`),
-		"regexall":           of(tooLarge, `regexall(replace(format("%50s", ""), " ", "()"), local.s)`),
-		"jsondecode":         of("at most 200 deep", `jsondecode(replace(local.s, " ", "[[[[[[[[[["))`),
-		"hidden by try":      of(tooLarge, `try(indent(1e12, "a\nb"), 0)`),
-		"exponent":           of(tooHigh, "1e600000000 + 1"),
-		"exponent in text":   of(tooHigh, `"1e600000000" + 1`),
-		"exponent to floor":  of(tooHigh, `floor("1e600000000")`),
-		"exponent to format": of(tooHigh, `format("%s%d", "", "1e600000000")`),
-		"exponent reached":   of(tooHigh, "1e999 * 1e999"),
+		"blocks":               {says: tooDeep, files: config(part{"a {\n", million / 2})},
+		"blocks left open":     {says: tooDeep, files: config(part{"a {\nb = }\n", million / 4})},
+		"brackets":             {says: tooDeep, files: local(part{"[", million})},
+		"brackets in fmt":      {says: tooDeep, files: local(part{"(", million}), command: "vrb fmt"},
+		"templates":            {says: tooDeep, files: local(part{`"${`, million / 2})},
+		"template directives":  {says: tooDeep, files: local(once(`"`), part{"%{if true}", million / 8})},
+		"unary chain":          {says: tooDeep, files: local(part{"!", million})},
+		"unary chain in a for": {says: tooDeep, files: local(once("{for k in [] : k => "), part{"-\n", million / 2})},
+		"binary chain":         {says: tooDeep, files: local(part{"1+", million / 2})},
+		"conditional chain":    {says: tooDeep, files: local(part{"true?1:", million / 4})},
+		"index chain":          {says: tooDeep, files: local(once("a"), part{"[b]", million / 2})},
+		"nesting in a flag":    {says: tooDeep, files: []file{list}, command: "vrb validate -var 'a=" + strings.Repeat("[", 100_000) + "'"},
+		"nesting in variables": {says: tooDeep, files: []file{list, holding("a.auto.vrbvars", once("a = "), part{"[", million})}},
+		"JSON":                 {says: tooDeep, files: json(part{"[", million})},
+		"heredoc":              {says: "at most 20,000 lines", files: local(once("<<END\n"), part{"x\n", million}, once("END\n}"))},
+		"digits":               {says: "at most 1,000 digits", files: local(part{"9", million})},
+		"digits in JSON":       {says: "at most 1,000 digits", files: json(part{"9", million})},
+		"mistakes":             {says: "stops after 100 mistakes", files: config(part{"a§ = 1\n", 20_000})},
+		"mistakes on one line": {says: "stops after 100 mistakes", files: json(once("{"), part{`"a§": 1,`, 20_000}, once(`"b": 1}`))},
+		"range":                {says: "more than 1024 values", files: local(once("range(1e12)\n}"))},
+		"chain of locals":      {says: "chain of at most 1,000", files: config(once("locals {\n"), part{"a§ = local.a¶\n", 5000}, once("}"))},
 	}
 }
 

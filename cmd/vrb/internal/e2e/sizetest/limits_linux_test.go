@@ -38,7 +38,7 @@ type excess struct {
 
 func TestSizeLimits(t *testing.T) {
 	for _, group := range []map[string]excess{
-		fileExcesses(), syntaxExcesses(), valueExcesses(), blockExcesses(), metricsExcesses(), importerExcesses(), tableExcesses(), planExcesses(),
+		fileExcesses(), syntaxExcesses(), blockExcesses(), metricsExcesses(), importerExcesses(), tableExcesses(), planExcesses(),
 	} {
 		for name, e := range group {
 			t.Run(name, func(t *testing.T) {

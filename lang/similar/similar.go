@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agext/levenshtein"
 )
@@ -15,6 +16,22 @@ const (
 	maxNames  = 5
 	nearScore = 0.6
 )
+
+// Meant gives the one choice that a name is most likely a slip for, or "".
+func Meant(name string, choices []string) string {
+	const longest, mostEdits = 256, 2 // a distance takes the product of two lengths
+	best, length := "", utf8.RuneCountInString(name)
+	least := min(mostEdits, length/2) + 1
+	for _, choice := range choices {
+		if gap := utf8.RuneCountInString(choice) - length; max(gap, -gap) > least || length > longest {
+			continue
+		}
+		if distance := levenshtein.Distance(strings.ToLower(name), strings.ToLower(choice), nil); distance < least || (distance == least && choice < best) {
+			best, least = choice, distance
+		}
+	}
+	return best
+}
 
 // Closest returns the few names most like want, the closest first.
 func Closest(want string, names []string) []string {
