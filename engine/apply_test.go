@@ -330,7 +330,7 @@ func TestALimitThatIsSetWithNoReplyIsDone(t *testing.T) {
 	equal(t, summary(r.apply(limits{"a": 500}).Entry)[0], "a 1000m>500m done")
 }
 
-func TestRaisesAbreastShareWhatAFailedCutHasLeft(t *testing.T) {
+func TestParallelRaisesShareWhatAFailedCutHasLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
 		r.config.Nodes[0].Runtime = &lang.Runtime{Kind: lang.Kubernetes}

@@ -18,12 +18,13 @@ import (
 // CheckPermitted fails if the plan gives a worker a limit or a node that the
 // configuration rules out. What a worker is said to have already, it may keep.
 func (p Proposal) CheckPermitted(config *lang.Config) error {
+	envelopes := plan.Envelopes(config, record.Snapshot{})
 	for _, change := range p.Plan.Changes {
 		worker, configured := config.Worker(change.ID())
 		if !configured || change.Action() == plan.Delete {
 			continue
 		}
-		if err := cmp.Or(p.checkNode(config, worker, change.Change), checkLimit(config, worker, change.Change)); err != nil {
+		if err := cmp.Or(p.checkNode(config, worker, change.Change), checkLimit(config, envelopes[worker.ID], change)); err != nil {
 			return err
 		}
 	}
@@ -42,19 +43,14 @@ func (p Proposal) checkNode(config *lang.Config, worker lang.Worker, c plan.Chan
 	return nil
 }
 
-func checkLimit(config *lang.Config, worker lang.Worker, c plan.Change) error {
+func checkLimit(config *lang.Config, envelope plan.Envelope, change plan.ResourceChange) error {
+	c := change.Change
 	node, _ := config.Node(c.After.Node.Or(c.Before.Node.Value))
-	least := cmp.Or(worker.CPU, worker.MinCPU)
-	most := cmp.Or(worker.CPU, worker.MaxCPU, max(cmp.Or(node.CPU, math.MaxInt32), floorOf(config, worker)))
-	if limit := lang.Millicores(c.After.CPU); c.After.CPU != c.Before.CPU && (limit < least || limit > most) {
-		return fmt.Errorf("it sets the limit of %s to %s, which the configuration does not allow", worker.ID, c.After.CPU)
+	most := min(envelope.Ceiling, max(cmp.Or(node.CPU, envelope.Ceiling), envelope.Floor))
+	if limit := lang.Millicores(c.After.CPU); c.After.CPU != c.Before.CPU && (limit < envelope.Floor || limit > most) {
+		return fmt.Errorf("it sets the limit of %s to %s, which the configuration does not allow", change.ID(), c.After.CPU)
 	}
 	return nil
-}
-
-// floorOf is the limit that a worker gets however full its node is.
-func floorOf(config *lang.Config, worker lang.Worker) lang.Millicores {
-	return cmp.Or(worker.CPU, worker.MinCPU.RoundUp(config.Quotas.Step))
 }
 
 // checkSaved adds what only the nodes and the state can tell.
@@ -78,7 +74,8 @@ func (s survey) checkCapacity(config *lang.Config, p plan.Plan) error {
 		changes[change.ID()] = change
 	}
 	planned, excused := map[string]lang.Millicores{}, map[string]lang.Millicores{}
-	for id, worker := range workersOf(config) {
+	envelopes := plan.Envelopes(config, record.Snapshot{})
+	for id := range envelopes {
 		live := liveWorker(s.workers[id], s.readings[id], s.adopted[id].Limit)
 		node, before := live.Node, live.Limit()
 		if live.Problem != "" {
@@ -91,7 +88,7 @@ func (s survey) checkCapacity(config *lang.Config, p plan.Plan) error {
 		if after != record.NoLimit {
 			replicas, least := lang.Millicores(max(len(live.Instances), 1)), live.Allowed().Least.RoundUp(config.Quotas.Step)
 			planned[node] += replicas * lang.Millicores(after)
-			excused[node] += replicas * max(floorOf(config, worker), least, s.carried(config, before, live.Node, node))
+			excused[node] += replicas * max(envelopes[id].Floor, least, s.carried(config, before, live.Node, node))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(planned)) {

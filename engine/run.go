@@ -19,9 +19,9 @@ type run struct {
 	survey   survey
 	onChange func(ChangeEntry)
 
-	// floor is held by whichever of the tasks that run abreast is not waiting
+	// mu is held by whichever of the tasks that run in parallel is not waiting
 	// for its runtime. It is nil while they run one at a time.
-	floor *sync.Mutex
+	mu *sync.Mutex
 
 	room    room
 	parked  map[lang.WorkerID]departed // stopped ahead of their turn
@@ -84,8 +84,8 @@ func (r *run) execute(ctx context.Context, apply record.Apply, tasks []task) (En
 // carryOutAll fills in each change as it ends.
 func (r *run) carryOutAll(ctx context.Context, tasks []task, changes []record.Change) (err error) {
 	for i := 0; i < len(tasks); i++ {
-		if n := r.abreast(tasks[i:]); n > 1 {
-			if err := r.carryOutAbreast(ctx, tasks[i:i+n], changes[i:i+n]); err != nil {
+		if n := r.parallel(tasks[i:]); n > 1 {
+			if err := r.carryOutInParallel(ctx, tasks[i:i+n], changes[i:i+n]); err != nil {
 				return err
 			}
 			i += n - 1

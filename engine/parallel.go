@@ -12,13 +12,13 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// maxAbreast bounds the resizes that are under way at once.
-const maxAbreast = 32
+// maxParallel bounds the resizes that are under way at once.
+const maxParallel = 32
 
-// abreast counts the first tasks that may run side by side: the cuts, or else the
+// parallel counts the first tasks that may run side by side: the cuts, or else the
 // rest, of workers whose resize is a wait for a kubelet. That takes a second, or
 // its whole deadline if it is stuck.
-func (r *run) abreast(tasks []task) int {
+func (r *run) parallel(tasks []task) int {
 	alone := func(t task) bool {
 		return t.To.Runtime.Kind != lang.Kubernetes || t.moves() || t.Kind == record.Release || r.room.frees(t) != r.room.frees(tasks[0])
 	}
@@ -28,17 +28,17 @@ func (r *run) abreast(tasks []task) int {
 	return len(tasks)
 }
 
-// carryOutAbreast overlaps only the waits. All else happens under one lock, as if
+// carryOutInParallel overlaps only the waits. All else happens under one lock, as if
 // the tasks took turns.
-func (r *run) carryOutAbreast(ctx context.Context, tasks []task, changes []record.Change) (failure error) {
-	r.floor = new(sync.Mutex)
-	defer func() { r.floor = nil }()
+func (r *run) carryOutInParallel(ctx context.Context, tasks []task, changes []record.Change) (failure error) {
+	r.mu = new(sync.Mutex)
+	defer func() { r.mu = nil }()
 	var group errgroup.Group
-	group.SetLimit(maxAbreast)
+	group.SetLimit(maxParallel)
 	for i, t := range tasks {
 		group.Go(func() (err error) {
-			r.floor.Lock()
-			defer r.floor.Unlock()
+			r.mu.Lock()
+			defer r.mu.Unlock()
 			if failure = cmp.Or(failure, ctx.Err()); failure == nil {
 				changes[i], err = r.carryOut(ctx, t)
 				failure = cmp.Or(err, failure)
@@ -53,9 +53,9 @@ func (r *run) carryOutAbreast(ctx context.Context, tasks []task, changes []recor
 
 // aside lets the other tasks go on during a call that uses nothing of the run.
 func (r *run) aside(call func() error) error {
-	if r.floor != nil {
-		r.floor.Unlock()
-		defer r.floor.Lock()
+	if r.mu != nil {
+		r.mu.Unlock()
+		defer r.mu.Lock()
 	}
 	return call()
 }

@@ -13,17 +13,17 @@ import (
 )
 
 // search is where to look for each of a set of workers.
-type search map[lang.WorkerID]haunts
+type search map[lang.WorkerID]candidates
 
-// haunts are the nodes on which a worker may be running.
-type haunts struct {
+// candidates are the nodes on which a worker may be running.
+type candidates struct {
 	target lang.Target
 	nodes  []endpoint
 	// home is where it was last known; zero if that is nowhere.
 	home endpoint
-	// banished is set where home is among the nodes only because the worker has
+	// offCandidates is set where home is among the nodes only because the worker has
 	// yet to leave it.
-	banished bool
+	offCandidates bool
 }
 
 // searchFor lists the workers of a configuration that may be on a connected node.
@@ -32,19 +32,19 @@ func searchFor(config *lang.Config, adopted ledger, ends looseEnds) search {
 	endpoints := endpointsOf(config)
 	s := search{}
 	for id, worker := range workersOf(config) {
-		h := haunts{target: worker.Target, home: endpoints[cmp.Or(worker.Node, worker.StartOn)]}
+		c := candidates{target: worker.Target, home: endpoints[cmp.Or(worker.Node, worker.StartOn)]}
 		for _, node := range candidatesOf(worker) {
 			if at, connected := endpoints[node]; connected && !ends.strayOn(id, node) {
-				h.nodes = append(h.nodes, at)
+				c.nodes = append(c.nodes, at)
 			}
 		}
 		if at, connected := endpoints[adopted[id].Node]; connected && adopted[id].Target == worker.Target {
-			if h.home, h.banished = at, !slices.Contains(h.nodes, at); h.banished {
-				h.nodes = append(h.nodes, at)
+			if c.home, c.offCandidates = at, !slices.Contains(c.nodes, at); c.offCandidates {
+				c.nodes = append(c.nodes, at)
 			}
 		}
-		if len(h.nodes) > 0 {
-			s[id] = h
+		if len(c.nodes) > 0 {
+			s[id] = c
 		}
 	}
 	return s
@@ -63,7 +63,7 @@ func candidatesOf(worker lang.Worker) []string {
 }
 
 func (s search) onlyAt(id lang.WorkerID, at location) {
-	s[id] = haunts{target: at.target, nodes: []endpoint{at.endpoint}, home: at.endpoint}
+	s[id] = candidates{target: at.target, nodes: []endpoint{at.endpoint}, home: at.endpoint}
 }
 
 // sighting is what one node showed of one worker.
@@ -99,36 +99,36 @@ func (r *runtimes) find(ctx context.Context, s search, want detail) found {
 			f.unread.add(nil, results[0].Err)
 		}
 	}
-	for id, h := range s {
-		seen := h.choose(sightings[id])
-		f.workers[id], f.readings[id] = location{endpoint: seen.at, target: h.target}, seen.Reading
+	for id, c := range s {
+		seen := c.choose(sightings[id])
+		f.workers[id], f.readings[id] = location{endpoint: seen.at, target: c.target}, seen.Reading
 	}
 	return f
 }
 
 // choose picks the one running copy, or says why there is not exactly one.
-func (h haunts) choose(sightings []sighting) sighting {
+func (c candidates) choose(sightings []sighting) sighting {
 	if len(sightings) == 1 {
 		return sightings[0]
 	}
 	running := slices.DeleteFunc(slices.Clone(sightings), func(s sighting) bool { return s.Err != nil })
-	if len(running) > 1 && h.banished {
-		running = slices.DeleteFunc(running, func(s sighting) bool { return s.at == h.home })
+	if len(running) > 1 && c.offCandidates {
+		running = slices.DeleteFunc(running, func(s sighting) bool { return s.at == c.home })
 	}
 	switch len(running) {
 	case 0:
-		return sighting{h.home, providers.Reading{Err: h.absence(sightings)}}
+		return sighting{c.home, providers.Reading{Err: c.absence(sightings)}}
 	case 1:
 		return running[0]
 	default:
-		err := fmt.Errorf("%s %q runs on more than one node (%s): stop all but one", h.target.Kind, h.target.Name, nodesOf(running))
-		return sighting{h.home, providers.Reading{Err: err}}
+		err := fmt.Errorf("%s %q runs on more than one node (%s): stop all but one", c.target.Kind, c.target.Name, nodesOf(running))
+		return sighting{c.home, providers.Reading{Err: err}}
 	}
 }
 
 // absence wraps [providers.ErrNotFound] only if every node says so.
-func (h haunts) absence(sightings []sighting) error {
-	home := slices.IndexFunc(sightings, func(s sighting) bool { return s.at == h.home })
+func (c candidates) absence(sightings []sighting) error {
+	home := slices.IndexFunc(sightings, func(s sighting) bool { return s.at == c.home })
 	if home >= 0 && !isGone(sightings[home].Reading) {
 		return sightings[home].Err
 	}
