@@ -41,10 +41,13 @@ func (e *Engine) prepare(ctx context.Context, config *lang.Config, proposal Prop
 			return s, nil, stale("it was made for engine %s, and node %q is now %s", was, node, is)
 		}
 	}
-	configured := workersOf(config)
+	configured, envelopes := workersOf(config), plan.Envelopes(config, s.withoutHistories(e.clock.Now()))
 	for _, change := range proposal.Plan.Changes {
 		if err := s.checkChange(configured, change, proposal.Destroy); err != nil {
 			return s, nil, err
+		}
+		if envelope := envelopes[change.ID()]; !proposal.Destroy && s.pauses.Covers(change.ID()) && envelope.Forbids(change.Change) {
+			return s, nil, stale("%s %s", change.ID(), envelope.Hold.Message)
 		}
 		if s.relocates(change) {
 			if err := s.checkMove(config, change, e.clock.Now()); err != nil {

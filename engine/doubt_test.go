@@ -204,3 +204,19 @@ func TestANamesakeOnAnotherEngineIsNeverChanged(t *testing.T) {
 	must(r.destroy())
 	r.expect(limits{"a": 1000})
 }
+
+func TestAPauseStopsAPlanThatWasMadeBeforeIt(t *testing.T) {
+	r := newRig(t)
+	cut, raise := r.plan(limits{"a": 500}), r.plan(limits{"a": 1200})
+	r.pause(engine.PauseOptions{All: true})
+	_, err := r.try(raise)
+	mentions(t, err, "is paused")
+
+	must(r.store.Resume(r.Context(), r.world.Now(), nil))
+	r.pause(engine.PauseOptions{})
+	_, err = r.try(cut)
+	mentions(t, err, "is paused")
+	r.expect(limits{"a": 1000})
+	must(r.try(raise))
+	r.expect(limits{"a": 1200})
+}

@@ -46,6 +46,7 @@ type guard struct {
 	lastRead moment
 	followed roster // where moves have taken workers, until a pass finds them
 	raising  map[lang.WorkerID]bool
+	raisedAt map[lang.WorkerID]time.Time
 	failures map[lang.WorkerID]int
 	problems problemList
 }
@@ -66,6 +67,7 @@ func (e *Engine) startGuard(ctx context.Context, announce func(Entry)) (g *guard
 	g = &guard{
 		Engine: e, announce: announce, turn: make(chan struct{}, 1), idle: time.NewTimer(idlePatience), restarts: distress.Restarts{},
 		reading: map[endpoint]bool{}, fresh: readings{}, followed: roster{}, raising: map[lang.WorkerID]bool{}, failures: map[lang.WorkerID]int{},
+		raisedAt: map[lang.WorkerID]time.Time{},
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx)) // a move may outlast the context
 	g.work.Go(func() {
@@ -268,6 +270,7 @@ func (g *guard) ended(change record.Change, sampler *sampler) {
 	delete(g.raising, change.Worker)
 	if change.Outcome == record.Done {
 		sampler.raised(change.Worker, change.To.Limit)
+		g.raisedAt[change.Worker] = g.clock.Now()
 	} else {
 		g.failures[change.Worker]++
 	}
@@ -288,4 +291,16 @@ func (g *guard) pauseLooping(ctx context.Context, s survey, entry Entry) error {
 		return nil
 	}
 	return g.store.Pause(ctx, pauses...)
+}
+
+// holds keeps a pass from undoing a raise that came too late to show in its interval.
+func (g *guard) holds() (holds []record.Hold) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	now := g.clock.Now()
+	maps.DeleteFunc(g.raisedAt, func(_ lang.WorkerID, at time.Time) bool { return now.Sub(at).Abs() >= distress.MostPatience })
+	for _, id := range sortedIDs(g.raisedAt) {
+		holds = append(holds, record.Hold{Target: lang.Address(id), Kind: record.JustRaised, Why: "has just been raised by the guard"})
+	}
+	return holds
 }

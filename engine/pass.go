@@ -126,7 +126,7 @@ func (w *watcher) surveyFor(ctx context.Context, pass Pass, obstacle *record.Hol
 	w.problems.merge(s.problems()...)
 	w.problems.add(theState, w.noteOutages(ctx, s))
 	w.sampler.search = s.search
-	s.holds = w.retries.holds(pass.Number, &w.problems)
+	s.holds = append(w.retries.holds(pass.Number, &w.problems), w.guard.holds()...)
 	if obstacle != nil {
 		s.holds = append(s.holds, *obstacle)
 	}

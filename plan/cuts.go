@@ -88,8 +88,8 @@ func (s *sizing) doubt() (Reason, bool) {
 // delay says why one worker's cut must wait, if it must.
 func (s *sizing) delay(worker int) (Reason, bool) {
 	newest := s.record.Newest()
-	// The raise may have come at the very end, for a load that the interval's mean does not show yet.
-	if newest.Workers[worker].GuardRaises > 0 {
+	// One raise is bad luck. More may be a load that the interval's mean does not show yet.
+	if newest.Workers[worker].GuardRaises > 1 {
 		return Reason{Waiting, "the guard has just raised it"}, true
 	}
 	if s.options.Horizon > 0 || s.quotas.CutDelay == 0 || !s.observed[worker].sized {

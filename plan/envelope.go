@@ -30,8 +30,8 @@ const (
 )
 
 var strengths = map[record.HoldKind]Strength{
-	record.Unobserved: Soft,
-	record.Paused:     Firm, record.Moving: Firm, record.Retrying: Firm, record.Busy: Firm, record.Unrecorded: Firm,
+	record.Unobserved: Soft, record.JustRaised: Soft,
+	record.Paused: Firm, record.Moving: Firm, record.Retrying: Firm, record.Busy: Firm, record.Unrecorded: Firm,
 	record.PausedAll: Closed, record.LeasedElsewhere: Closed,
 }
 
@@ -110,6 +110,12 @@ func (e Envelope) conflict(live record.LiveWorker) string {
 	default:
 		return ""
 	}
+}
+
+// Forbids reports whether the hold rules a change out, whatever the configuration asks for.
+func (e Envelope) Forbids(c Change) bool {
+	moves := c.Before.Node.Known && c.Before.Node != c.After.Node
+	return (e.Strength >= Firm && (moves || c.After.CPU.Below(c.Before.CPU))) || (e.closed() && c.Before.CPU != c.After.CPU)
 }
 
 // closed workers keep their limit whatever happens.

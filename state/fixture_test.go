@@ -1,7 +1,6 @@
 package state
 
 import (
-	"flag"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,8 +10,6 @@ import (
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/record"
 )
-
-var writeFixture = flag.Bool("write-fixture", false, "write testdata/format-1.db afresh; only while format 1 is the newest")
 
 const fixture = "testdata/format-1.db"
 
@@ -114,13 +111,6 @@ func wantPopulated(t *testing.T, s *Store) {
 }
 
 func TestFormat1Opens(t *testing.T) {
-	if *writeFixture {
-		equal(t, released.newest(), 1)
-		s := inMemory(t)
-		populate(s)
-		check(os.RemoveAll(fixture))
-		check(s.Backup(ctx, fixture))
-	}
 	path := filepath.Join(t.TempDir(), "vrb.db")
 	check(os.WriteFile(path, must(os.ReadFile(fixture)), 0o600))
 	wantPopulated(t, closing(t, must(OpenReadOnly(ctx, path))))

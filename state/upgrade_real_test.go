@@ -77,7 +77,7 @@ func TestKilledUpgrade(t *testing.T) {
 			equal(t, string(must(os.ReadFile(earlier))) == string(original), true)
 		}
 		s := must(open(ctx, path, writeExisting, imagined))
-		check(s.read(ctx, (*transaction).findDamage))
+		check(s.Check(ctx))
 		wantPopulated(t, s)
 		equal(t, reflect.DeepEqual(must(s.Observations(ctx, "big", Span{})), upgraded), true)
 		check(s.Close())

@@ -26,6 +26,7 @@ const (
 	Retrying        HoldKind = "retrying"         // its last change failed
 	Busy            HoldKind = "busy"             // an apply, a move or a search is under way
 	Unrecorded      HoldKind = "unrecorded"       // the state cannot be written
+	JustRaised      HoldKind = "just_raised"      // by the guard, which has yet to see whether that was enough
 	Unobserved      HoldKind = "unobserved"       // the last interval gave no observation
 )
 

@@ -24,7 +24,8 @@ const (
 	// are: one at 30% is given three seconds, and a calm one a single tick.
 	patiencePerShare = 10 * time.Second
 	calmShare        = 0.15
-	mostPatience     = 3 * Tick // so that with the tick in which it begins, no starvation lasts 5 s
+	// MostPatience is such that, with the tick in which it begins, no starvation lasts 5 s.
+	MostPatience = 3 * Tick
 	// wellSizedShare is taken to be usual until a worker has been seen.
 	wellSizedShare = 0.3
 	// usualTicks is about how many ticks make up what is usual.
@@ -157,7 +158,7 @@ func (s *strain) patience() time.Duration {
 	if s.usual < calmShare {
 		return Tick
 	}
-	return min(max(time.Duration(float64(s.usual)*float64(patiencePerShare)), 2*Tick), mostPatience)
+	return min(max(time.Duration(float64(s.usual)*float64(patiencePerShare)), 2*Tick), MostPatience)
 }
 
 // starvedStretch gives the most throttled replica's share of periods between two

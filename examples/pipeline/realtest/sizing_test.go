@@ -23,6 +23,7 @@ func TestSizingFollowsTheLoad(t *testing.T) {
 	r := &run{t: t, vrb: rig.NewWorkspace(t, rig.Dir(t), "interval="+rig.Interval.String())}
 	t.Cleanup(r.logFigures)
 	r.vrb.KeepObservations()
+	metricsDown := r.vrb.RelayMetrics()
 	r.pipeline = rig.Start(t, rig.DefaultEngine(t), baseRate)
 
 	r.observe()
@@ -32,6 +33,9 @@ func TestSizingFollowsTheLoad(t *testing.T) {
 	base := r.settle()
 	raised := r.tripleLoad(base)
 	r.lowerLoad(base, raised)
+	metricsDown.Store(true)
+	r.doubleLoadUnseen()
+	metricsDown.Store(false)
 	r.breakSLO()
 	r.recoverSLO()
 	stop()
@@ -101,10 +105,28 @@ func (r *run) lowerLoad(base, raised float64) {
 	r.note("load lowered", "%v, from %v after the fall", cut, before.Duration())
 }
 
-// breakSLO starves a worker while vrb is paused. No step in the load is sure to
+// doubleLoadUnseen is for while vrb gets no metrics.
+func (r *run) doubleLoadUnseen() {
+	blind := r.pipeline.SampleUntil("vrb has missed its metrics", patience, func(s rig.Stretch) bool { return len(s) == 3 })
+	base := blind.Last(1).CPU()
+	r.pipeline.SetRate(2 * baseRate)
+	before, held := r.pipeline.Follow("the SLO holds at twice the load", patience, func(s rig.Stretch) bool { return s.Misses() == 0 })
+	r.note("blind, doubled", "%v, from %gm; before that, %d missed in %v", held, base, before.Misses(), before.Duration())
+	all := slices.Concat(blind.Last(1), before, held)
+	for i, s := range all[1:] {
+		for worker, limit := range s.Limits {
+			if was := all[i].Limits[worker]; limit < was {
+				r.t.Errorf("%s was cut from %dm to %dm with no metrics", worker, was, limit)
+			}
+		}
+	}
+	r.pipeline.SetRate(baseRate)
+}
+
+// breakSLO starves a worker while vrb is wholly paused. No step in the load is sure to
 // cause a miss: vrb answers it, and the workers get cheaper as their queues grow.
 func (r *run) breakSLO() {
-	r.vrb.Run("pause")
+	r.vrb.Run("pause", "-all")
 	r.pipeline.SetLimit("parse", 10)
 	starved := r.pipeline.SampleUntil("the SLO is broken", patience, func(s rig.Stretch) bool { return s.Last(2).Misses() == 2 })
 	if left := starved[len(starved)-1].Limits["parse"]; left != 10 {
@@ -121,7 +143,7 @@ func (r *run) recoverSLO() {
 }
 
 func (r *run) note(phase, format string, args ...any) {
-	fmt.Fprintf(&r.figures, "%-13s %s\n", phase, fmt.Sprintf(format, args...))
+	fmt.Fprintf(&r.figures, "%-14s %s\n", phase, fmt.Sprintf(format, args...))
 }
 
 func (r *run) logFigures() {
