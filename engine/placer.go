@@ -64,12 +64,12 @@ func (p *placer) place(ctx context.Context, s survey, pass int) error {
 	}
 	switch {
 	case len(lost) > 0:
-		return p.look(ctx, s.holds, lost, pass)
+		return p.look(ctx, s, lost, pass)
 	case !movable:
 		return p.propose(ctx, nil)
 	case pass > 0 && now.Sub(p.looked) >= lookEvery: // the first pass has observed nothing
 		p.looked = now
-		return p.look(ctx, s.holds, nil, pass)
+		return p.look(ctx, s, nil, pass)
 	default:
 		return nil
 	}
@@ -77,12 +77,12 @@ func (p *placer) place(ctx context.Context, s survey, pass int) error {
 
 // look plans moves for the day's peak, so that no worker follows the load back
 // and forth. With lost workers it is a failover, which waits for nothing.
-func (p *placer) look(ctx context.Context, holds []record.Hold, lost lang.Addresses, pass int) error {
+func (p *placer) look(ctx context.Context, ofPass survey, lost lang.Addresses, pass int) error {
 	s, err := p.survey(ctx, p.config, false)
 	if err != nil {
 		return err
 	}
-	s.holds = holds
+	s.holds, s.asOf = ofPass.holds, ofPass.asOf
 	snapshot, err := p.snapshot(ctx, p.config, s)
 	if err != nil {
 		return err
