@@ -32,6 +32,8 @@ linters:
       require-explanation: true
       require-specific: true
     # Imports run one way; docs/architecture.md has the table.
+    misspell:
+      ignore-rules: [mosquitto]
     depguard:
       rules:
         lang:

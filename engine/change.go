@@ -43,7 +43,8 @@ func (r *run) takeOver(ctx context.Context, t task) (reading providers.Reading, 
 		return reading, "", reading.Err
 	}
 	// The guard takes no lock, and may have begun a raise that this one completes.
-	if live := limitOf(reading); !holds(live, t.From.Limit) && !(t.raises() && t.From.Limit.Below(live)) {
+	live := limitOf(reading)
+	if begun := t.raises() && t.From.Limit.Below(live); !begun && !holds(live, t.From.Limit) {
 		return reading, "", fmt.Errorf("something else changed its limit from %s to %s meanwhile", t.From.Limit, live)
 	}
 	if former, adopted := r.survey.adopted[t.Worker]; adopted && retargeted(former, at, reading) {

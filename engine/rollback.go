@@ -114,7 +114,7 @@ func (e *Engine) undo(ctx context.Context, original record.Apply, keepRaises boo
 		t, needed := s.reverse(change, original.ID)
 		raised := isSafetyRaise(original, change) || change.To.Limit.Below(t.From.Limit)
 		undoesRaise := raised && !t.moves() && t.To.Limit.Below(t.From.Limit)
-		if needed && !(keepRaises && undoesRaise) {
+		if needed && (!keepRaises || !undoesRaise) {
 			tasks = append(tasks, t)
 		}
 	}

@@ -117,7 +117,8 @@ func Unwatched(snapshot record.Snapshot, peak Plan, distrusted bool) []Ask {
 		predicted[outlook.Name] = outlook.Predicted.Known
 	}
 	for _, adoption := range snapshot.Adopted {
-		id, doubt := adoption.Worker, ""
+		var doubt string
+		id := adoption.Worker
 		switch hours := len(snapshot.Histories[id.Topology].Hours); {
 		case distrusted:
 			doubt = "vrb is paused"

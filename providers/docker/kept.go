@@ -106,11 +106,11 @@ func (r *Runtime) Kept(ctx context.Context, move providers.Move) (kept []string,
 	earlier, err := r.earlierCopies(ctx, move)
 	for _, c := range earlier {
 		if strings.Contains(c.Name, keptInfix) {
-			words := fmt.Sprintf("container %q", strings.TrimPrefix(c.Name, "/"))
+			parts := []string{fmt.Sprintf("container %q", strings.TrimPrefix(c.Name, "/"))}
 			for _, m := range ownVolumes(c.Mounts, move) {
-				words += fmt.Sprintf(" and volume %q", m.Name)
+				parts = append(parts, fmt.Sprintf("volume %q", m.Name))
 			}
-			kept = append(kept, words)
+			kept = append(kept, strings.Join(parts, " and "))
 		}
 	}
 	return kept, err

@@ -55,8 +55,10 @@ func TestNothingToImport(t *testing.T) {
 
 func TestDatabasesAndBrokersAreCommentedOut(t *testing.T) {
 	d, err := ofContainers([]docker.Running{
-		{Name: "parse", Image: "plant/kafka-parser:2"}, {Name: "postgres", Image: "sha256:4f6c"},
-		{Name: "store", Image: "mirror.test:5000/library/redis:7@sha256:4f6c"}, {Name: "etl-bus-1", Service: "etl/bus", Image: "eclipse-mosquitto"},
+		{Name: "parse", Image: "plant/kafka-parser:2"},
+		{Name: "postgres", Image: "sha256:4f6c"},
+		{Name: "store", Image: "mirror.test:5000/library/redis:7@sha256:4f6c"},
+		{Name: "etl-bus-1", Service: "etl/bus", Image: "eclipse-mosquitto"},
 	}, AllContainers)
 	if err != nil {
 		t.Fatal(err)
