@@ -21,7 +21,7 @@ var (
 const upgraderState = "VRB_TEST_UPGRADER_STATE"
 
 // imagined has a format 2 that rewrites every sample, and would show if it ran twice.
-var imagined = migrations{format1, `ALTER TABLE workers ADD COLUMN note TEXT;
+var imagined = migrations{format1, format2, `ALTER TABLE workers ADD COLUMN note TEXT;
 	UPDATE topology_samples SET window_ms = window_ms * 2 WHERE topology != 'etl';
 	UPDATE worker_samples SET guard_raises = guard_raises + 7 WHERE topology != 'etl'`}
 
@@ -51,7 +51,7 @@ func TestKilledUpgrade(t *testing.T) {
 		delay := time.Duration(random.Int64N(int64(length)))
 		due := func(lasted time.Duration) bool { return lasted >= delay }
 		if (landed+late)%3 == 0 { // the commit is brief, and the only time when the header is ahead
-			due = func(time.Duration) bool { return formatOnDisk(path) == 2 }
+			due = func(time.Duration) bool { return formatOnDisk(path) == len(imagined) }
 		}
 		if !upgradeUntil(path, due).killed {
 			if late++; late > 10+3**kills {
@@ -61,8 +61,8 @@ func TestKilledUpgrade(t *testing.T) {
 		}
 		landed++
 		journal, _ := os.ReadFile(journalOf(path))
-		committed := !exists(journalOf(path)) && formatOnDisk(path) == 2
-		for counter, hit := range map[*int]bool{&inWrite: journal != nil, &hot: len(journal) > 0 && journal[0] != 0, &stamped: !committed && formatOnDisk(path) == 2} {
+		committed := !exists(journalOf(path)) && formatOnDisk(path) == len(imagined)
+		for counter, hit := range map[*int]bool{&inWrite: journal != nil, &hot: len(journal) > 0 && journal[0] != 0, &stamped: !committed && formatOnDisk(path) == len(imagined)} {
 			if hit {
 				*counter++
 			}

@@ -155,3 +155,10 @@ func (f *fleet) expectEveryRecord(earlier memory) {
 	f.Logf("all %d records were handled once", offered)
 	f.pipeline.SetRate(movingRate)
 }
+
+// kept gives the suffix of the newest copy that was kept for its data, or "".
+func (f *fleet) kept(node string) string {
+	f.Helper()
+	name := f.engines[node].Docker(f, "ps", "--latest", "--filter", "name="+f.name+".vrb-kept-", "--format", "{{.Names}}")
+	return strings.TrimPrefix(name, f.name)
+}

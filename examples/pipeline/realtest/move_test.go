@@ -113,12 +113,12 @@ func survivesKilledVrb(f *fleet) {
 func movesInParallel(f *fleet) {
 	from := f.home()
 	f.move(other(from), parallelTrack)
-	stopped, _ := time.Parse(time.RFC3339Nano, f.inspect(from, retired, "{{.State.FinishedAt}}"))
+	stopped, _ := time.Parse(time.RFC3339Nano, f.inspect(from, f.kept(from), "{{.State.FinishedAt}}"))
 	started, _ := time.Parse(time.RFC3339Nano, f.inspect(other(from), "", "{{.State.StartedAt}}"))
 	if !started.Before(stopped) {
 		f.Fatalf("the old copy stopped at %v, before the new one started at %v", stopped, started)
 	}
-	f.expectEveryRecord(f.memory(from, retired))
+	f.expectEveryRecord(f.memory(from, f.kept(from)))
 }
 
 func survivesKilledTarget(f *fleet) {
@@ -165,6 +165,7 @@ func failsOver(f *fleet) {
 	f.await("there is a standby", has(f.name+".vrb-standby", "-a"))
 	stop()
 
+	keptBefore := f.kept("cloud")
 	f.cloud.Crash()
 	stop = f.vrb.Watch() // this one has never seen the worker
 	f.await("it runs on the edge", has(f.name))
@@ -172,9 +173,9 @@ func failsOver(f *fleet) {
 		f.Fatal("it has the state of a node that is dead")
 	}
 	f.cloud.Boot() // which restarts the old copy
-	f.await("the old copy is retired", func() bool { return strings.Contains(f.cloud.Docker(f, "ps", "-a"), f.name+retired) })
+	f.await("the old copy is stopped and kept", func() bool { return f.kept("cloud") != keptBefore })
 	stop()
-	if node := f.home(); node != "edge" || f.memory("cloud", retired).Since != before.Since {
+	if node := f.home(); node != "edge" || f.memory("cloud", f.kept("cloud")).Since != before.Since {
 		f.Fatalf("it runs on %s, or the old copy's state is gone", node)
 	}
 

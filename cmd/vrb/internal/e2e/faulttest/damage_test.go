@@ -66,6 +66,7 @@ func TestADamagedStateIsNeverWritten(t *testing.T) {
 				w.wantRefusals(damage.cause, lines...)
 			}
 			must(t, os.WriteFile(w.state, sound, 0o600))
+			w.run("resume")
 			w.run(apply)
 			w.wantLimits("with the state restored", nextPins)
 		})
@@ -79,8 +80,8 @@ func TestDamageUnderARunningWatch(t *testing.T) {
 	w.configure(pinned(settledPins))
 	w.run("resume")
 	var page int64
-	w.examine(func(r remains) { // one that each pass reads
-		must(t, r.db.QueryRow("SELECT rootpage FROM sqlite_schema WHERE name = 'pauses'").Scan(&page))
+	w.examine(func(r remains) { // one that each pass writes first
+		must(t, r.db.QueryRow("SELECT rootpage FROM sqlite_schema WHERE name = 'topology_samples'").Scan(&page))
 	})
 	watch := w.watch()
 	watch.awaitPasses(2) // it now rests for a second
@@ -88,6 +89,9 @@ func TestDamageUnderARunningWatch(t *testing.T) {
 	file, err := os.OpenFile(w.state, os.O_WRONLY, 0)
 	must(t, err)
 	_, err = file.WriteAt(make([]byte, pageSize), (page-1)*pageSize)
+	must(t, err)
+	const changeCounter = 24 // another value there has SQLite drop its cache, as another command's write would
+	_, err = file.WriteAt([]byte{0x7f}, changeCounter)
 	must(t, errors.Join(err, file.Close()))
 	damaged := w.read(w.state)
 	w.configure(pinned(limits{"parse": 100, "enrich": 100, "publish": 100}))

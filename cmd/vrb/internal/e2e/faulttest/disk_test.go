@@ -129,6 +129,7 @@ func TestAStateThatCannotBeWritten(t *testing.T) {
 	wantOnlyReading("writable")
 	must(t, os.Chmod(w.state, 0o600))
 
+	w.run("resume")
 	w.run(apply)
 	w.wantLimits("once it can be written", nextPins)
 }

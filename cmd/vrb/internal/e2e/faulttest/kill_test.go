@@ -242,6 +242,12 @@ func TestKilledMove(t *testing.T) {
 		if migration == "pause-and-resume" && string(k.read(filepath.Join(arrived.volume, "newest"))) != memory {
 			t.Fatal("the worker has lost its newest data")
 		}
+		if migration == "parallel-track" {
+			if string(k.read(filepath.Join(old.volume, "newest"))) != memory {
+				t.Fatal("the data that was not copied is gone")
+			}
+			from.empty(t) // or no move could copy data there again
+		}
 		k.run("plan -detailed-exitcode")
 		k.examine(func(r remains) {
 			r.wantKept(settled)
