@@ -50,7 +50,7 @@ func (s survey) moveFor(config *lang.Config, t task, change plan.ResourceChange)
 // moveBack goes the way that the worker came, but with its state even after a failover.
 func (s survey) moveBack(t task, change record.Change) task {
 	route, _, err := routeTaken(change)
-	route.Failover = false
+	route.Failover, route.Returns = false, true
 	t = t.bound(origin(change).endpoint, route)
 	t.blocked = cmp.Or(t.blocked, err, s.obstacleTo(t))
 	return t

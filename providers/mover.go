@@ -53,6 +53,8 @@ type Move struct {
 	Memo string `json:"memo,omitempty"`
 	// Copies is set where the new copy gets the data of the old one.
 	Copies bool `json:"copies,omitempty"`
+	// Returns is set for a rollback, which wants back whatever was left on that node.
+	Returns bool `json:"returns,omitempty"`
 
 	StatePaths  []string `json:"state_paths,omitempty"`  // copied along with the volumes
 	SharedPaths []string `json:"shared_paths,omitempty"` // mounts that are not copied

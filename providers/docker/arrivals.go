@@ -73,9 +73,10 @@ func (r *Runtime) Create(ctx context.Context, move providers.Move, from provider
 		return err
 	}
 	var inherited []container.MountPoint
-	if move.Copies {
+	if move.Copies || !move.Returns { // its data has gone on elsewhere, and is stale
 		err = r.removeRetired(ctx, move)
-	} else {
+	}
+	if !move.Copies && err == nil {
 		inherited, err = r.inheritance(ctx, move)
 	}
 	if err != nil {

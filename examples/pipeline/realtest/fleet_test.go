@@ -162,3 +162,13 @@ func (f *fleet) kept(node string) string {
 	name := f.engines[node].Docker(f, "ps", "--latest", "--filter", "name="+f.name+".vrb-kept-", "--format", "{{.Names}}")
 	return strings.TrimPrefix(name, f.name)
 }
+
+// removeKept does what the owner of a kept copy must do before data can be copied to its node again.
+func (f *fleet) removeKept(node string) {
+	f.Helper()
+	if f.kept(node) == "" {
+		f.Fatalf("no copy was kept on %s", node)
+	}
+	f.engines[node].Docker(f, "rm", f.name+f.kept(node))
+	f.engines[node].Docker(f, "volume", "rm", f.name)
+}

@@ -119,6 +119,7 @@ func movesInParallel(f *fleet) {
 		f.Fatalf("the old copy stopped at %v, before the new one started at %v", stopped, started)
 	}
 	f.expectEveryRecord(f.memory(from, f.kept(from)))
+	f.removeKept(from)
 }
 
 func survivesKilledTarget(f *fleet) {
@@ -144,6 +145,9 @@ func survivesKilledTarget(f *fleet) {
 		}
 		f.cloud.Boot()
 		f.vrb.Run("apply", "-auto-approve")
+		if hasRun := strings.HasPrefix(moment, "new after"); hasRun {
+			f.removeKept("cloud")
+		}
 		now := f.memory(f.home(), "")
 		left := f.cloud.Docker(f, "ps", "-aq") + f.cloud.Docker(f, "volume", "ls", "-q")
 		if f.home() != "edge" || now.Since != before.Since || now.Batches < before.Batches || left != "" {
@@ -165,7 +169,6 @@ func failsOver(f *fleet) {
 	f.await("there is a standby", has(f.name+".vrb-standby", "-a"))
 	stop()
 
-	keptBefore := f.kept("cloud")
 	f.cloud.Crash()
 	stop = f.vrb.Watch() // this one has never seen the worker
 	f.await("it runs on the edge", has(f.name))
@@ -173,7 +176,7 @@ func failsOver(f *fleet) {
 		f.Fatal("it has the state of a node that is dead")
 	}
 	f.cloud.Boot() // which restarts the old copy
-	f.await("the old copy is stopped and kept", func() bool { return f.kept("cloud") != keptBefore })
+	f.await("the old copy is stopped and kept", func() bool { return f.kept("cloud") != "" })
 	stop()
 	if node := f.home(); node != "edge" || f.memory("cloud", f.kept("cloud")).Since != before.Since {
 		f.Fatalf("it runs on %s, or the old copy's state is gone", node)
