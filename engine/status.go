@@ -160,6 +160,8 @@ func (s survey) guardStatus(config *lang.Config, snapshot record.Snapshot, watch
 		return GuardStatus{Why: "watch is not running"}
 	case watch.DryRun:
 		return GuardStatus{Why: "watch is a dry run"}
+	case len(config.Topologies) == 0:
+		return GuardStatus{Why: "no worker is adopted"}
 	}
 	var skips problemList
 	envelopes := plan.Envelopes(config, snapshot)

@@ -129,7 +129,7 @@ func Unwatched(snapshot record.Snapshot, peak Plan, distrusted bool) []Ask {
 		default:
 			continue
 		}
-		why := Reason{Restored, "goes back to the limit that it was adopted with, because " + doubt}
+		why := Reason{Restored, "goes back to the limit that it was adopted with, as far as there is room, because " + doubt}
 		asks = append(asks, Ask{Worker: id, Limit: firstLimit(adoption, snapshot.Live[id]), Spare: true, Reason: why})
 	}
 	return asks

@@ -52,7 +52,11 @@ func (a *app) rollBack(ctx context.Context, s session, id int64) error {
 		view.Pauses(a.stderr, result.Paused)
 	}
 	return a.presentApplied(result, result.Applied, err, func() {
-		view.Applied(a.stdout, "Rollback", plan.Plan{}, result.Applied)
+		if id == 0 && len(result.Changes) == 0 {
+			view.NothingToRollBack(a.stdout)
+		} else {
+			view.Applied(a.stdout, "Rollback", plan.Plan{}, result.Applied)
+		}
 		view.Pauses(a.stdout, result.Paused)
 	})
 }

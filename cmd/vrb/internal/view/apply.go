@@ -82,3 +82,9 @@ func Paused(out *terminal.Stream, paused engine.Paused) {
 	}
 	Pauses(out, paused.Pauses)
 }
+
+// NothingToRollBack explains a rollback with no ID that found nothing to change.
+func NothingToRollBack(out *terminal.Stream) {
+	out.Wrapped(plain(""), "", plain(`Nothing was changed: the last cut or move is undone already, and raises are kept. `+
+		`To undo a raise, give its ID from "vrb history".`))
+}

@@ -112,7 +112,11 @@ func (s *story) pass(out *terminal.Stream, pass engine.Pass, traffic record.Traf
 		hold.Message = "a worker cannot be read" // the engine's log has the cause
 	}
 	if newHold {
-		out.Wrapped(plain(indent+"= "), indent+"  ", terminal.Faint.Text("holds its limits ("+hold.Message+")"))
+		verb := "holds its limits ("
+		if hold.Code == plan.Cause(record.Paused) {
+			verb = "cuts nothing ("
+		}
+		out.Wrapped(plain(indent+"= "), indent+"  ", terminal.Faint.Text(verb+hold.Message+")"))
 	}
 }
 
