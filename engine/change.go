@@ -15,11 +15,8 @@ func (r *run) change(ctx context.Context, t task) (note string, err error) {
 		return r.release(ctx, t)
 	}
 	if t.raises() {
-		defer r.grants.promise(t, &r.survey)()
+		defer r.grants.promise(t.subject(), t.To.Limit, &r.survey)()
 	}
-	var endTurn func()
-	_ = r.aside(func() error { endTurn = r.grants.takeTurn(t.Worker); return nil })
-	defer endTurn()
 	reading, note, err := r.takeOver(ctx, t)
 	if err != nil {
 		return "", err

@@ -55,7 +55,7 @@ type Engine struct {
 
 	grants grants
 	// onServing is told which copy of a moving worker does its work. It may be nil.
-	onServing func(lang.WorkerID, location)
+	onServing func(move record.Change, at location)
 }
 
 // New returns an engine that has opened nothing yet.

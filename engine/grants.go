@@ -13,8 +13,8 @@ import (
 // The zero value is ready for use.
 type grants struct {
 	mu     sync.Mutex
-	turns  map[lang.WorkerID]chan struct{}
-	newest map[lang.WorkerID]grant
+	turns  map[workerOn]chan struct{}
+	newest map[workerOn]grant
 	ended  moment
 	// unsaved are instances as they were before a raise, where the state could not take that.
 	unsaved map[instanceAt]record.Instance
@@ -26,10 +26,15 @@ type moment uint64
 const underWay moment = math.MaxUint64
 
 type grant struct {
-	node  string
 	limit record.Limit
 	ended moment
 	by    *survey // tells a run's own raises from others'
+}
+
+// workerOn tells apart the two copies of a worker that is moving.
+type workerOn struct {
+	id   lang.WorkerID
+	node string
 }
 
 type instanceAt struct{ node, id string }
@@ -37,7 +42,7 @@ type instanceAt struct{ node, id string }
 func (g *grants) locked() (unlock func()) {
 	g.mu.Lock()
 	if g.turns == nil {
-		g.turns, g.newest, g.unsaved = map[lang.WorkerID]chan struct{}{}, map[lang.WorkerID]grant{}, map[instanceAt]record.Instance{}
+		g.turns, g.newest, g.unsaved = map[workerOn]chan struct{}{}, map[workerOn]grant{}, map[instanceAt]record.Instance{}
 	}
 	return g.mu.Unlock
 }
@@ -48,24 +53,32 @@ func (g *grants) now() moment {
 }
 
 // promise notes a raise that is about to be made, and gives what to call once it has been.
-func (g *grants) promise(t task, by *survey) (end func()) {
+func (g *grants) promise(on workerOn, limit record.Limit, by *survey) (end func()) {
 	defer g.locked()()
-	g.newest[t.Worker] = grant{t.To.Node, t.To.Limit, underWay, by}
+	if earlier := g.newest[on]; earlier.isUnseenBy(by) && limit.Below(earlier.limit) {
+		return func() {} // no raise undoes a higher one, which goes on counting
+	}
+	g.newest[on] = grant{limit, underWay, by}
 	return func() {
 		defer g.locked()()
-		if g.ended++; g.newest[t.Worker].by == by {
-			g.newest[t.Worker] = grant{t.To.Node, t.To.Limit, g.ended, by}
+		if g.ended++; g.newest[on].by == by {
+			g.newest[on] = grant{limit, g.ended, by}
 		}
 	}
 }
 
-// unseenBy lists what others' raises take beyond the limits in a survey.
-func (g *grants) unseenBy(s *survey) (taken []record.Stray) {
+func (g grant) isUnseenBy(s *survey) bool { return g.by != s && g.ended > s.readAt }
+
+// unseenBy lists what others' raises take beyond the limits that the holder of a survey counts.
+func (g *grants) unseenBy(s *survey, counted func(workerOn) []record.Instance) (taken []record.Stray) {
 	defer g.locked()()
-	for id, grant := range g.newest {
-		for _, instance := range s.readings[id].Instances {
-			if grant.by != s && grant.ended > s.readAt && instance.Limit.Below(grant.limit) {
-				taken = append(taken, record.Stray{Node: grant.node, Limit: grant.limit - instance.Limit})
+	for on, grant := range g.newest {
+		if !grant.isUnseenBy(s) {
+			continue
+		}
+		for _, instance := range counted(on) {
+			if instance.Limit.Below(grant.limit) {
+				taken = append(taken, record.Stray{Node: on.node, Limit: grant.limit - instance.Limit})
 			}
 		}
 	}
@@ -73,12 +86,12 @@ func (g *grants) unseenBy(s *survey) (taken []record.Stray) {
 }
 
 // takeTurn waits until nobody else is resizing a worker.
-func (g *grants) takeTurn(id lang.WorkerID) (end func()) {
+func (g *grants) takeTurn(on workerOn) (end func()) {
 	unlock := g.locked()
-	if g.turns[id] == nil {
-		g.turns[id] = make(chan struct{}, 1)
+	if g.turns[on] == nil {
+		g.turns[on] = make(chan struct{}, 1)
 	}
-	turn := g.turns[id]
+	turn := g.turns[on]
 	unlock()
 	turn <- struct{}{}
 	return func() { <-turn }

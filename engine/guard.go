@@ -2,8 +2,6 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -11,18 +9,11 @@ import (
 
 	"github.com/vrebalance/vrb/engine/internal/distress"
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
 )
 
-const (
-	// mostFailures bounds the guard's tries at one worker from one pass to the next.
-	mostFailures = 3
-	// crashLoopSpan is the least time over which restarts are counted.
-	crashLoopSpan = 10 * time.Minute
-	// crashLoopPause keeps the cuts from coming back before somebody has had a look.
-	crashLoopPause = 7 * 24 * time.Hour
-)
+// crashLoopSpan is the least time over which restarts are counted.
+const crashLoopSpan = 10 * time.Minute
 
 // guard raises workers that starve between two passes. It needs only their
 // runtimes: it waits for no metrics, no state, no lock and no other node.
@@ -42,12 +33,13 @@ type guard struct {
 	briefing briefing
 	reading  map[endpoint]bool // the nodes that have yet to answer
 	fresh    readings          // since the last patrol
+	seconds  readings          // the same, of second copies
 	batches  []batch
 	lastRead moment
 	followed roster // where moves have taken workers, until a pass finds them
-	raising  map[lang.WorkerID]bool
+	raising  map[workerOn]bool
 	raisedAt map[lang.WorkerID]time.Time
-	failures map[lang.WorkerID]int
+	failures map[workerOn]int
 	problems problemList
 }
 
@@ -66,8 +58,8 @@ const idlePatience = tick + tick/10
 func (e *Engine) startGuard(ctx context.Context, announce func(Entry)) (g *guard, stop func()) {
 	g = &guard{
 		Engine: e, announce: announce, turn: make(chan struct{}, 1), idle: time.NewTimer(idlePatience), restarts: distress.Restarts{},
-		reading: map[endpoint]bool{}, fresh: readings{}, followed: roster{}, raising: map[lang.WorkerID]bool{}, failures: map[lang.WorkerID]int{},
-		raisedAt: map[lang.WorkerID]time.Time{},
+		reading: map[endpoint]bool{}, fresh: readings{}, seconds: readings{}, followed: roster{},
+		raising: map[workerOn]bool{}, failures: map[workerOn]int{}, raisedAt: map[lang.WorkerID]time.Time{},
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx)) // a move may outlast the context
 	g.work.Go(func() {
@@ -107,7 +99,7 @@ func (g *guard) brief(ctx context.Context, b briefing) {
 			delete(g.followed, id)
 		}
 	}
-	g.briefing, g.batches = b, b.survey.workers.batches()
+	g.briefing, g.batches = b, batchesOf(b.survey.workers, b.survey.secondCopies())
 	clear(g.failures)
 	g.mu.Unlock()
 	g.relieve(ctx, nil, looping)
@@ -121,6 +113,7 @@ func (g *guard) beginAt(first readings) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	clear(g.fresh)
+	clear(g.seconds)
 }
 
 // takeProblems gives those since it was last called.
@@ -142,9 +135,9 @@ func (g *guard) patrol(ctx context.Context) {
 	}
 	g.patrolled = g.clock.Now()
 	g.idle.Reset(idlePatience)
-	now := g.read(ctx)
+	now, seconds := g.read(ctx)
 	b.sampler.saw(now)
-	g.relieve(ctx, g.starvation.See(now), g.looping(b.config, now))
+	g.relieve(ctx, g.starvation.See(asReplicas(now, seconds)), g.looping(b.config, now))
 }
 
 func (g *guard) looping(config *lang.Config, now readings) []lang.WorkerID {
@@ -157,7 +150,7 @@ func (g *guard) looping(config *lang.Config, now readings) []lang.WorkerID {
 }
 
 // read gives the readings that have come in. A slow node's serve the next patrol.
-func (g *guard) read(ctx context.Context) (now readings) {
+func (g *guard) read(ctx context.Context) (now, seconds readings) {
 	var pending []<-chan struct{}
 	g.mu.Lock()
 	g.briefing.survey.readAt, g.lastRead = g.lastRead, g.grants.now() // a slow node's readings are a patrol old
@@ -176,9 +169,9 @@ func (g *guard) read(ctx context.Context) (now readings) {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	now, g.fresh = g.fresh, readings{}
+	now, seconds, g.fresh, g.seconds = g.fresh, g.seconds, readings{}, readings{}
 	maps.Copy(g.briefing.survey.readings, now)
-	return now
+	return now, seconds
 }
 
 func (g *guard) readNode(ctx context.Context, b batch, hostToo bool) {
@@ -191,116 +184,26 @@ func (g *guard) readNode(ctx context.Context, b batch, hostToo bool) {
 	defer g.mu.Unlock()
 	delete(g.reading, b.at)
 	maps.Copy(g.briefing.survey.hosts, host)
+	seconds := g.briefing.survey.secondCopies()
 	for id, reading := range answer {
-		if g.briefing.survey.workers[id].endpoint == b.at {
+		switch b.at {
+		case g.briefing.survey.workers[id].endpoint:
 			g.fresh[id] = reading
+		case seconds[id].endpoint:
+			g.seconds[id], g.briefing.survey.copies[workerOn{id, b.at.node}] = reading, reading
 		}
 	}
 }
 
 // follow tells the guard which copy of a moving worker now does its work.
-func (g *guard) follow(id lang.WorkerID, at location) {
+func (g *guard) follow(move record.Change, at location) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.followed[id] = at; g.briefing.config != nil {
-		g.briefing.survey.workers[id] = at
-		g.batches = g.briefing.survey.workers.batches()
-	}
-}
-
-func (g *guard) relieve(ctx context.Context, alarms []distress.Alarm, looping []lang.WorkerID) {
-	if len(alarms)+len(looping) == 0 {
-		return
-	}
-	b := g.update(ctx)
-	snapshot := b.survey.withoutHistories(g.clock.Now())
-	snapshot.Histories = b.histories
-	asks := asksFor(alarms, snapshot)
-	for _, id := range looping {
-		why := fmt.Sprintf("has restarted %d times under a limit that vrb cut", distress.LoopingRestarts)
-		asks = append(asks, plan.Uncut(snapshot, id, plan.Reason{Code: plan.CrashLoop, Message: why}))
-	}
-
-	g.mu.Lock()
-	asks = slices.DeleteFunc(asks, func(a plan.Ask) bool { return g.raising[a.Worker] || g.failures[a.Worker] >= mostFailures })
-	r := g.newRaising(b.config, b.survey, snapshot, asks)
-	for _, t := range r.tasks {
-		g.raising[t.Worker] = true
-	}
-	g.mu.Unlock()
-	r.onEnd = func(change record.Change) { g.ended(change, b.sampler) }
-	g.await(ctx, inBackground(&g.work, func() {
-		entry, err := r.carryOut(ctx, record.ByGuard)
-		err = errors.Join(err, g.pauseLooping(ctx, b.survey, entry))
-		g.mu.Lock()
-		g.problems.merge(entry.undone()...)
-		g.problems.add(theState, err)
-		g.mu.Unlock()
-		g.announce(entry)
-	}), g.clock.Now().Add(tick/2))
-}
-
-// update gives the briefing with the latest readings, and with the state as it
-// is now if that answers at once.
-func (g *guard) update(ctx context.Context) briefing {
-	answer := make(chan survey, 1)
-	g.await(ctx, inBackground(&g.work, func() {
-		if s, err := g.recorded(ctx); err == nil {
-			answer <- s
+	if g.followed[move.Worker] = at; g.briefing.config != nil {
+		s := &g.briefing.survey
+		if s.workers[move.Worker] = at; !s.isMoving(move.Worker) {
+			s.openMoves = append(slices.Clip(s.openMoves), move)
 		}
-	}), g.clock.Now().Add(tick/4))
-
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	b := g.briefing
-	b.survey = b.survey.clone()
-	select {
-	case s := <-answer:
-		s.found, s.hosts, s.holds, s.readAt = b.survey.found, b.survey.hosts, b.survey.holds, b.survey.readAt
-		b.survey = s
-	default:
+		g.batches = batchesOf(s.workers, s.secondCopies())
 	}
-	b.survey.refuseOtherEngines()
-	return b
-}
-
-func (g *guard) ended(change record.Change, sampler *sampler) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	delete(g.raising, change.Worker)
-	if change.Outcome == record.Done {
-		sampler.raised(change.Worker, change.To.Limit)
-		g.raisedAt[change.Worker] = g.clock.Now()
-	} else {
-		g.failures[change.Worker]++
-	}
-}
-
-func (g *guard) pauseLooping(ctx context.Context, s survey, entry Entry) error {
-	var pauses record.Pauses
-	for _, change := range entry.Changes {
-		if change.Reason.Code == plan.CrashLoop && !s.pauses.Covers(change.ID()) {
-			now := g.clock.Now()
-			pauses = append(pauses, record.Pause{
-				Target: lang.Address(change.ID()), Since: now, Until: now.Add(crashLoopPause),
-				Reason: fmt.Sprintf("it kept restarting at %s; give it a min_cpu, and resume", change.Before),
-			})
-		}
-	}
-	if len(pauses) == 0 {
-		return nil
-	}
-	return g.store.Pause(ctx, pauses...)
-}
-
-// holds keeps a pass from undoing a raise that came too late to show in its interval.
-func (g *guard) holds() (holds []record.Hold) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	now := g.clock.Now()
-	maps.DeleteFunc(g.raisedAt, func(_ lang.WorkerID, at time.Time) bool { return now.Sub(at).Abs() >= distress.MostPatience })
-	for _, id := range sortedIDs(g.raisedAt) {
-		holds = append(holds, record.Hold{Target: lang.Address(id), Kind: record.JustRaised, Why: "has just been raised by the guard"})
-	}
-	return holds
 }

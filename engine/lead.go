@@ -14,7 +14,7 @@ import (
 func (r *runtimes) lead(ctx context.Context, workers roster) (holds []record.Hold, why problemList) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	batches := workers.batches()
+	batches := batchesOf(workers)
 	refusals := make([][]error, len(batches))
 	concurrently(len(batches), func(i int) {
 		runtime, _ := r.get(batches[i].at) // the workers of one that fails cannot be read, and so are held

@@ -97,7 +97,7 @@ func (m *move) step(ctx context.Context, kind record.StepKind) error {
 	}
 	m.change.Steps = append(m.change.Steps, step)
 	if m.onServing != nil {
-		m.onServing(m.change.Worker, m.serving())
+		m.onServing(m.change, m.serving())
 	}
 	failure := m.act(ctx, kind)
 	step.Result = m.result(failure)

@@ -31,7 +31,7 @@ type raising struct {
 
 func (e *Engine) newRaising(config *lang.Config, s survey, snapshot record.Snapshot, asks []plan.Ask) *raising {
 	r := &raising{Engine: e, survey: s}
-	snapshot.Strays = slices.Concat(snapshot.Strays, e.grants.unseenBy(&r.survey))
+	snapshot.Strays = slices.Concat(snapshot.Strays, e.grants.unseenBy(&r.survey, s.counted))
 	p := plan.Raise(config, snapshot, asks)
 	r.warnings = p.Warnings
 	for _, t := range s.tasksFor(config, p) {
@@ -41,7 +41,7 @@ func (e *Engine) newRaising(config *lang.Config, s survey, snapshot record.Snaps
 		// To release a former target is the job of a pass.
 		if _, adopted := s.adopted[t.Worker]; t.Kind == record.Resize || !adopted {
 			t.neverCut = true
-			r.tasks, r.ends = append(r.tasks, t), append(r.ends, e.grants.promise(t, &r.survey))
+			r.tasks, r.ends = append(r.tasks, t), append(r.ends, e.grants.promise(t.subject(), t.To.Limit, &r.survey))
 		}
 	}
 	return r
@@ -75,7 +75,7 @@ func (r *raising) carryOut(ctx context.Context, origin record.Origin) (Entry, er
 }
 
 func (r *raising) raise(ctx context.Context, t task, ledger *sync.Mutex) ([]record.Step, error) {
-	defer r.grants.takeTurn(t.Worker)()
+	defer r.grants.takeTurn(t.subject())()
 	at := origin(t.Change)
 	reading := r.runtimes.readOne(ctx, at)
 	if err := cmp.Or(reading.Err, r.survey.checkResizable(t)); err != nil {

@@ -26,6 +26,7 @@ type room struct {
 	config     *lang.Config
 	readings   readings
 	left       map[string]claim
+	resized    map[workerOn][]record.Instance // as the resizes so far have left them
 	vacated    map[lang.WorkerID]bool
 	overloaded map[string]bool // the nodes to which the plan gives more than they have
 	// unseen lists what the guard has taken since the survey.
@@ -39,7 +40,7 @@ type room struct {
 func (s survey) newRoom(config *lang.Config, tasks []task) room {
 	r := room{
 		config: cmp.Or(config, &lang.Config{}), readings: s.readings, lenient: config == nil, unseen: func() []record.Stray { return nil },
-		left: map[string]claim{}, vacated: map[lang.WorkerID]bool{}, overloaded: map[string]bool{},
+		left: map[string]claim{}, resized: map[workerOn][]record.Instance{}, vacated: map[lang.WorkerID]bool{}, overloaded: map[string]bool{},
 	}
 	if len(tasks) == 0 {
 		return r
@@ -121,7 +122,7 @@ func (s survey) spareMemory(config *lang.Config, name string) lang.Bytes {
 }
 
 func (r room) clone() room {
-	r.left, r.vacated = maps.Clone(r.left), maps.Clone(r.vacated)
+	r.left, r.resized, r.vacated = maps.Clone(r.left), maps.Clone(r.resized), maps.Clone(r.vacated)
 	return r
 }
 
@@ -161,12 +162,16 @@ func (r room) reserve(t task) error {
 		return fmt.Errorf("node %q has no room for this raise, because a cut on it was not made, a worker did not leave it, or the guard took the room", t.To.Node)
 	}
 	r.left[t.To.Node] = r.left[t.To.Node].minus(claim{cpu: growth})
+	if growth > 0 {
+		r.resized[t.subject()] = t.resized(r.instancesOf(t))
+	}
 	return nil
 }
 
 // noteCut gives back the room that a resize has freed.
 func (r room) noteCut(t task) {
 	r.left[t.To.Node] = r.left[t.To.Node].minus(claim{cpu: min(r.growth(t), 0)})
+	r.resized[t.subject()] = t.resized(r.instancesOf(t))
 }
 
 func (r room) vacate(t task) {

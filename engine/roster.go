@@ -75,12 +75,14 @@ func (b *batches) add(id lang.WorkerID, at location) {
 	b.list[i].targets = append(b.list[i].targets, at.target)
 }
 
-// batches leaves out the workers that have no node.
-func (r roster) batches() []batch {
+// batchesOf leaves out the workers that have no node.
+func batchesOf(rosters ...roster) []batch {
 	var b batches
-	for _, id := range sortedIDs(r) {
-		if r[id].node != "" {
-			b.add(id, r[id])
+	for _, r := range rosters {
+		for _, id := range sortedIDs(r) {
+			if r[id].node != "" {
+				b.add(id, r[id])
+			}
 		}
 	}
 	return b.list

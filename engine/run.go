@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/record"
@@ -23,6 +25,7 @@ type run struct {
 	// for its runtime. It is nil while they run one at a time.
 	mu *sync.Mutex
 
+	began   time.Time
 	room    room
 	parked  map[lang.WorkerID]departed // stopped ahead of their turn
 	touched bool                       // a runtime has been asked to change something
@@ -30,8 +33,8 @@ type run struct {
 
 // newRun is told of every task of the plan, even of those that it is not to be given.
 func (e *Engine) newRun(config *lang.Config, s survey, planned []task) *run {
-	r := &run{Engine: e, config: config, survey: s, room: s.newRoom(config, planned), parked: map[lang.WorkerID]departed{}}
-	r.room.unseen = func() []record.Stray { return e.grants.unseenBy(&r.survey) }
+	r := &run{Engine: e, config: config, survey: s, began: e.clock.Now(), room: s.newRoom(config, planned), parked: map[lang.WorkerID]departed{}}
+	r.room.unseen = func() []record.Stray { return e.grants.unseenBy(&r.survey, r.counted) }
 	return r
 }
 
@@ -130,7 +133,16 @@ func (r *run) carryOut(ctx context.Context, t task) (change record.Change, err e
 }
 
 func (r *run) setLimits(ctx context.Context, t task) (record.Result, error) {
-	if obstacle := r.admit(t); obstacle != nil {
+	if t.blocked != nil {
+		return r.skipped(t.blocked), nil
+	}
+	var endTurn func()
+	_ = r.aside(func() error { endTurn = r.grants.takeTurn(t.subject()); return nil })
+	defer endTurn()
+	if r.room.growth(t) > 0 && r.clock.Now().Sub(r.began) > readTimeout {
+		r.lookAgain(ctx, t.To.Node)
+	}
+	if obstacle := r.room.reserve(t); obstacle != nil {
 		return r.skipped(obstacle), nil
 	}
 	note, err := r.change(ctx, t)
@@ -146,12 +158,26 @@ func (r *run) setLimits(ctx context.Context, t task) (record.Result, error) {
 	return result, nil
 }
 
-// admit takes the room for a resize, or says why it is not to be tried.
-func (r *run) admit(t task) error {
-	if t.blocked != nil {
-		return t.blocked
+// lookAgain counts what anybody else has raised on a node while the run was held up.
+func (r *run) lookAgain(ctx context.Context, node string) {
+	neighbours := maps.Clone(r.survey.workers)
+	maps.DeleteFunc(neighbours, func(_ lang.WorkerID, at location) bool { return at.node != node })
+	var now readings
+	_ = r.aside(func() error { now = r.runtimes.readAll(ctx, batchesOf(neighbours), limitsOnly); return nil })
+	for id, reading := range now {
+		on, limit := workerOn{id, node}, limitOf(reading)
+		if counted := (record.LiveWorker{Instances: r.counted(on)}).Limit(); reading.Err == nil && counted.Below(limit) && !holds(limit, counted) {
+			r.grants.promise(on, limit, &survey{readAt: r.survey.readAt})()
+		}
 	}
-	return r.room.reserve(t)
+}
+
+// counted gives a worker's instances with the limits that the run's room allows for.
+func (r *run) counted(on workerOn) []record.Instance {
+	if instances, resized := r.room.resized[on]; resized {
+		return instances
+	}
+	return r.survey.counted(on)
 }
 
 func (r *run) skipped(obstacle error) record.Result {

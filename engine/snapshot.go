@@ -125,7 +125,7 @@ func (s survey) strays() (strays []record.Stray) {
 		}
 	}
 	for _, c := range s.openMoves {
-		strays = append(strays, record.Stray{Worker: c.Worker, Node: c.From.Node, Limit: c.From.Limit}, record.Stray{Worker: c.Worker, Node: c.To.Node, Limit: c.To.Limit})
+		strays = append(strays, s.copyOn(c.Worker, c.From), s.copyOn(c.Worker, c.To))
 	}
 	return strays
 }

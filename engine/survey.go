@@ -21,7 +21,8 @@ type survey struct {
 	search    search
 	adopted   ledger
 	looseEnds looseEnds
-	openMoves []record.Change // that have begun
+	openMoves []record.Change                // that have begun
+	copies    map[workerOn]providers.Reading // of second copies
 	hosts     map[string]record.Host
 	readAt    moment // when the reading began
 	pauses    record.Pauses
@@ -82,6 +83,11 @@ func (e *Engine) complete(ctx context.Context, s survey, search search, nodes ma
 	var hosts sync.WaitGroup
 	hosts.Go(func() { s.hosts = e.runtimes.hosts(ctx, nodes) })
 	s.found = e.runtimes.find(ctx, search, limitsOnly)
+	seconds := s.secondCopies()
+	s.copies = map[workerOn]providers.Reading{}
+	for id, reading := range e.runtimes.readAll(ctx, batchesOf(seconds), limitsOnly) {
+		s.copies[workerOn{id, seconds[id].node}] = reading
+	}
 	hosts.Wait()
 	s.refuseOtherEngines()
 	return s
@@ -114,5 +120,6 @@ func (s survey) problems() problemList {
 // clone gives a survey that another goroutine may bring up to date.
 func (s survey) clone() survey {
 	s.workers, s.readings, s.adopted, s.hosts = maps.Clone(s.workers), maps.Clone(s.readings), maps.Clone(s.adopted), maps.Clone(s.hosts)
+	s.copies = maps.Clone(s.copies)
 	return s
 }

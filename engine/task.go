@@ -46,6 +46,8 @@ func destination(change record.Change) location {
 	return location{endpoint: endpoint{node: change.To.Node, runtime: change.To.Runtime}, target: change.Target}
 }
 
+func (t task) subject() workerOn { return workerOn{t.Worker, t.To.Node} }
+
 func (t task) cuts() bool   { return t.To.Limit.Below(t.From.Limit) }
 func (t task) raises() bool { return t.From.Limit.Below(t.To.Limit) }
 

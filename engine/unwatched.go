@@ -74,7 +74,7 @@ func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwa
 
 // glance watches the workers for a tick, and names those of which that tells nothing.
 func (e *Engine) glance(ctx context.Context, s survey, included func(lang.WorkerID) bool) (alarms []distress.Alarm, blind problemList) {
-	batches := s.workers.batches()
+	batches := batchesOf(s.workers)
 	before := e.runtimes.readAll(ctx, batches, withCounters)
 	_ = e.clock.Sleep(ctx, tick) // the readings fail too
 	after := e.runtimes.readAll(ctx, batches, withCounters)

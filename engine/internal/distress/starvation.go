@@ -62,20 +62,37 @@ type Alarm struct {
 func (d *Starvation) BeginAt(now Readings) {
 	strains := make(map[lang.WorkerID]strain, len(now))
 	for id, reading := range now {
-		before, seen := d.strains[id]
-		s := strain{last: reading, usual: wellSizedShare}
-		if seen {
-			s.usual = before.usual
-		}
-		if before.due == 0 && slices.EqualFunc(before.last.Instances, reading.Instances, sameLimit) {
-			s.starved, s.last = before.starved, before.last
+		s, seen := d.strains[id]
+		resized := slices.ContainsFunc(runsOf(s.last, reading), func(r run) bool { return r.from.Limit != r.to.Limit })
+		switch {
+		case !seen:
+			s = strain{last: reading, usual: wellSizedShare}
+		case s.due != 0 || resized:
+			s = strain{last: reading, usual: s.usual}
+		case len(s.last.Instances) == 0: // otherwise a slow pass's reading, which may be older, would end the count
+			s.last = reading
 		}
 		strains[id] = s
 	}
 	d.strains = strains
 }
 
-func sameLimit(a, b providers.InstanceReading) bool { return a.Limit == b.Limit }
+// run is two readings of an instance that has not restarted in between.
+type run struct{ from, to providers.InstanceReading }
+
+// runsOf pairs the instances of two readings, so that one which comes or goes hides no other.
+func runsOf(before, after providers.Reading) (runs []run) {
+	earlier := make(map[string]providers.InstanceReading, len(before.Instances))
+	for _, from := range before.Instances {
+		earlier[from.ID] = from
+	}
+	for _, to := range after.Instances {
+		if from, seen := earlier[to.ID]; seen && Continues(from, to) {
+			runs = append(runs, run{from, to})
+		}
+	}
+	return runs
+}
 
 // See takes the next readings of any workers, and returns the alarms that they set off.
 func (d *Starvation) See(now Readings) []Alarm {
@@ -134,10 +151,7 @@ func knockOn(alarms []Alarm, pressed []lang.WorkerID) (more []Alarm) {
 // repeats reports whether some replica's counters have not been renewed between
 // two readings. A kubelet's are renewed only every 10 to 20 s.
 func repeats(before, after providers.Reading) bool {
-	renewed := func(from, to providers.InstanceReading) bool {
-		return !to.Counters.Known || from.Counters != to.Counters
-	}
-	return len(before.Instances) == len(after.Instances) && !slices.EqualFunc(before.Instances, after.Instances, renewed)
+	return slices.ContainsFunc(runsOf(before, after), func(r run) bool { return r.to.Counters.Known && r.from.Counters == r.to.Counters })
 }
 
 // starve adds a stretch of starvation, and reports whether a raise is due.
@@ -164,11 +178,8 @@ func (s *strain) patience() time.Duration {
 // starvedStretch gives the most throttled replica's share of periods between two
 // readings, and the time between them if it starved throughout.
 func starvedStretch(before, after providers.Reading) (throttled lang.Share, stretch time.Duration) {
-	if !slices.EqualFunc(before.Instances, after.Instances, Continues) {
-		return 0, 0
-	}
-	for i, to := range after.Instances {
-		from := before.Instances[i]
+	for _, r := range runsOf(before, after) {
+		from, to := r.from, r.to
 		share := Between(from, to).Throttled.Value
 		if throttled = max(throttled, share); share < starvedShare {
 			continue

@@ -52,6 +52,26 @@ func TestSeeds(t *testing.T) {
 	t.Logf("Passes to converge: median %d, 99th percentile %d, most %d", passes[len(passes)/2], passes[len(passes)*99/100], slices.Max(passes))
 }
 
+// These seeds meet cases that are too rare for the first 200.
+func TestRareCases(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"a new copy starves before it takes over":              6745,
+		"only the new copy is left":                            6497,
+		"a raise of the old copy hangs":                        7243,
+		"a worker starves while a pass is slow":                6034,
+		"a limit is edited while a raise waits":                4510,
+		"the guard has raised a worker further than the plan":  4672,
+		"the guard raises a worker that the pass has just cut": 4779,
+		"a limit looks like the rounding of the one before":    6130,
+	} {
+		t.Run(name, func(t *testing.T) {
+			if err := playSeed(t, seed, nil).failure; err != nil {
+				t.Fatal(err)
+			}
+		})
+	}
+}
+
 // playSeeds sums the tallies, and lists the passes that each trial took to converge.
 func playSeeds(t *testing.T) (total map[string]int, passes []int) {
 	const mostFailures = 20

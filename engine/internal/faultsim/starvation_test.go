@@ -55,12 +55,18 @@ func (t *trial) checkStarvation(before map[string]hunger) map[string]hunger {
 
 // couldBeRaised leaves out only what no guard could answer: it is off or not yet
 // at work, the worker's own node or readings are at fault, or there is no room.
+// A copy that vrb is trying to get rid of is not the worker.
 func (t *trial) couldBeRaised(c container) bool {
 	p, w := t.process, t.workerOf(c.Name)
 	if p == nil || !p.guarding || p.stopping() || !t.config.Quotas.Guard || t.truth.down[c.node] || t.age() < t.truth.excused[c.node] {
 		return false
 	}
 	if slices.ContainsFunc(t.activeSpells(), func(a afflicted) bool { return a.subject == c.node || a.subject == w.ID.Worker }) {
+		return false
+	}
+	if slices.ContainsFunc(must(t.store.LooseEnds(context.Background())), func(end record.LooseEnd) bool {
+		return end.Worker == w.ID && end.Node == c.node && (end.Kind == "discard" || end.Kind == "retire")
+	}) {
 		return false
 	}
 	node, _ := t.config.Node(c.node)
