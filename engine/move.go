@@ -19,6 +19,7 @@ type move struct {
 	change  record.Change // with the steps begun so far
 	route   route
 	adopted ledger
+	start   moment
 	// worker is zero, and elsewhere empty, where the configuration is not at hand.
 	worker    lang.Worker
 	elsewhere []endpoint // its candidates, other than the node that it leaves
@@ -30,7 +31,7 @@ type move struct {
 
 func (e *Engine) newMove(config *lang.Config, adopted ledger, change record.Change, route route) *move {
 	route.Copies = !route.Failover && !route.parallel()
-	m := &move{Engine: e, change: change, route: route, adopted: adopted}
+	m := &move{Engine: e, change: change, route: route, adopted: adopted, start: e.grants.now()}
 	if config != nil {
 		m.worker, _ = config.Worker(change.Worker)
 		m.elsewhere = otherNodes(config, m.worker, change.From.Node)
@@ -134,7 +135,11 @@ func (m *move) insist(ctx context.Context, kind record.StepKind) error {
 
 func (m *move) postpone(ctx context.Context, kind record.StepKind, why string) error {
 	m.note("vrb will %s on node %q when it can (%s)", chores[kind], m.nodeFor(kind).node, why)
-	return writing(m.store.LeaveLooseEnd(ctx, record.LooseEnd{Worker: m.change.Worker, Step: m.record(kind)}))
+	end := record.LooseEnd{Worker: m.change.Worker, Step: m.record(kind)}
+	if limit, raised := m.grants.since(m.start, workerOn{end.Worker, end.Node}); raised { // which is the room that the copy takes
+		end.Limit, end.Instance.Limit = limit, limit
+	}
+	return writing(m.store.LeaveLooseEnd(ctx, end))
 }
 
 // conclude settles a move whose steps were all taken, and undoes one that

@@ -79,7 +79,13 @@ func (p *process) judge(e effect, do func() error) error {
 	if sets {
 		p.truth.touched[e.container] = true
 	}
-	origin := p.checkJournalled(e, worker, ran && before.Limit.Below(after.Limit))
+	raises, where := ran && before.Limit.Below(after.Limit), [2]string{e.node, e.container}
+	if ran && !runs {
+		p.truth.stoppedWith[where] = before.Limit
+	} else if !ran && e.kind == record.SetLimit { // a move stopped it while the call was on its way
+		raises = p.truth.stoppedWith[where].Below(e.limit)
+	}
+	origin := p.checkJournalled(e, worker, raises)
 	p.count(replicaSet, sets && e.container != worker.ID.Worker)
 	// These put back what a person asks for, whatever the configuration says.
 	ordered := origin == record.ByRollback || origin == record.ByDestroy

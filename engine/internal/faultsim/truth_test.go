@@ -19,6 +19,8 @@ type truth struct {
 	ceilings map[string]lang.Millicores
 	// excused is, by node, the age until which a call to it may still be hanging.
 	excused map[string]time.Duration
+	// stoppedWith is, by node and container, the limit that it had when vrb stopped it.
+	stoppedWith map[[2]string]record.Limit
 	// touched are the containers whose limit vrb has set, and own the limits that each had until then.
 	touched map[string]bool
 	own     map[string][]record.Limit
@@ -33,7 +35,7 @@ type container struct {
 
 func newTruth(simulated *lang.Config) truth {
 	t := truth{
-		running: map[string][]container{}, down: map[string]bool{}, excused: map[string]time.Duration{},
+		running: map[string][]container{}, down: map[string]bool{}, excused: map[string]time.Duration{}, stoppedWith: map[[2]string]record.Limit{},
 		touched: map[string]bool{}, own: map[string][]record.Limit{}, measured: map[string][]time.Time{},
 	}
 	for _, topology := range simulated.Topologies {
