@@ -24,6 +24,8 @@ type candidates struct {
 	// offCandidates is set where home is among the nodes only because the worker has
 	// yet to leave it.
 	offCandidates bool
+	// moving is set where a copy besides the one at home is vrb's own doing.
+	moving bool
 }
 
 // searchFor lists the workers of a configuration that may be on a connected node.
@@ -114,6 +116,9 @@ func (c candidates) choose(sightings []sighting) sighting {
 	running := slices.DeleteFunc(slices.Clone(sightings), func(s sighting) bool { return s.Err != nil })
 	if len(running) > 1 && c.offCandidates {
 		running = slices.DeleteFunc(running, func(s sighting) bool { return s.at == c.home })
+	}
+	if home := slices.IndexFunc(running, func(s sighting) bool { return s.at == c.home }); home >= 0 && c.moving {
+		return running[home]
 	}
 	switch len(running) {
 	case 0:

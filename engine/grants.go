@@ -69,12 +69,6 @@ func (g *grants) promise(on workerOn, limit record.Limit, by *survey) (end func(
 
 func (g grant) isUnseenBy(s *survey) bool { return g.by != s && g.ended > s.readAt }
 
-// since gives the newest raise, if it had not ended by a moment.
-func (g *grants) since(then moment, on workerOn) (limit record.Limit, raised bool) {
-	defer g.locked()()
-	return g.newest[on].limit, g.newest[on].ended > then
-}
-
 // unseenBy lists what others' raises take beyond the limits that the holder of a survey counts.
 func (g *grants) unseenBy(s *survey, counted func(workerOn) []record.Instance) (taken []record.Stray) {
 	defer g.locked()()

@@ -109,7 +109,6 @@ func (g *guard) brief(ctx context.Context, b briefing) {
 func (g *guard) beginAt(first readings) {
 	defer g.takeTurn()()
 	g.starvation.BeginAt(first)
-	g.patrolled = g.clock.Now()
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	clear(g.fresh)

@@ -19,7 +19,6 @@ type move struct {
 	change  record.Change // with the steps begun so far
 	route   route
 	adopted ledger
-	start   moment
 	// worker is zero, and elsewhere empty, where the configuration is not at hand.
 	worker    lang.Worker
 	elsewhere []endpoint // its candidates, other than the node that it leaves
@@ -31,7 +30,7 @@ type move struct {
 
 func (e *Engine) newMove(config *lang.Config, adopted ledger, change record.Change, route route) *move {
 	route.Copies = !route.Failover && !route.parallel()
-	m := &move{Engine: e, change: change, route: route, adopted: adopted, start: e.grants.now()}
+	m := &move{Engine: e, change: change, route: route, adopted: adopted}
 	if config != nil {
 		m.worker, _ = config.Worker(change.Worker)
 		m.elsewhere = otherNodes(config, m.worker, change.From.Node)
@@ -135,11 +134,7 @@ func (m *move) insist(ctx context.Context, kind record.StepKind) error {
 
 func (m *move) postpone(ctx context.Context, kind record.StepKind, why string) error {
 	m.note("vrb will %s on node %q when it can (%s)", chores[kind], m.nodeFor(kind).node, why)
-	end := record.LooseEnd{Worker: m.change.Worker, Step: m.record(kind)}
-	if limit, raised := m.grants.since(m.start, workerOn{end.Worker, end.Node}); raised { // which is the room that the copy takes
-		end.Limit, end.Instance.Limit = limit, limit
-	}
-	return writing(m.store.LeaveLooseEnd(ctx, end))
+	return writing(m.store.LeaveLooseEnd(ctx, record.LooseEnd{Worker: m.change.Worker, Step: m.record(kind)}))
 }
 
 // conclude settles a move whose steps were all taken, and undoes one that

@@ -113,23 +113,6 @@ func (s survey) renamedFrom(pause record.Pause) (renamed []lang.WorkerID) {
 	return renamed
 }
 
-// strays lists the copies that are yet to be got rid of, and both copies of each open move.
-func (s survey) strays() (strays []record.Stray) {
-	for _, end := range s.looseEnds {
-		switch end.Kind {
-		case stepDiscard:
-			strays = append(strays, record.Stray{Worker: end.Worker, Node: end.Node, Limit: end.Limit})
-		case stepRetire:
-			strays = append(strays, record.Stray{Worker: end.Worker, Node: end.Node, Limit: end.Instance.Limit})
-		default:
-		}
-	}
-	for _, c := range s.openMoves {
-		strays = append(strays, s.copyOn(c.Worker, c.From), s.copyOn(c.Worker, c.To))
-	}
-	return strays
-}
-
 // historyUntil leaves out what lies in the future, as it does once the clock has
 // been set back. The planner goes by the newest observation, and would go by the
 // same old one until the clock had caught up with it.

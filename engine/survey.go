@@ -22,7 +22,7 @@ type survey struct {
 	adopted   ledger
 	looseEnds looseEnds
 	openMoves []record.Change                // that have begun
-	copies    map[workerOn]providers.Reading // of second copies
+	copies    map[workerOn]providers.Reading // that moves have on other nodes than their workers
 	hosts     map[string]record.Host
 	readAt    moment // when the reading began
 	pauses    record.Pauses
@@ -74,7 +74,10 @@ func (e *Engine) survey(ctx context.Context, config *lang.Config, releasing bool
 // complete reads the workers, their nodes, and the further nodes given.
 func (e *Engine) complete(ctx context.Context, s survey, search search, nodes map[string]endpoint) survey {
 	for _, id := range sortedIDs(search) {
-		home := search[id].home
+		c := search[id]
+		c.moving = s.isMoving(id)
+		search[id] = c
+		home := c.home
 		if _, listed := nodes[home.node]; !listed && home.node != "" {
 			nodes[home.node] = home
 		}
@@ -83,11 +86,7 @@ func (e *Engine) complete(ctx context.Context, s survey, search search, nodes ma
 	var hosts sync.WaitGroup
 	hosts.Go(func() { s.hosts = e.runtimes.hosts(ctx, nodes) })
 	s.found = e.runtimes.find(ctx, search, limitsOnly)
-	seconds := s.secondCopies()
-	s.copies = map[workerOn]providers.Reading{}
-	for id, reading := range e.runtimes.readAll(ctx, batchesOf(seconds), limitsOnly) {
-		s.copies[workerOn{id, seconds[id].node}] = reading
-	}
+	s.copies = e.readStrays(ctx, s)
 	hosts.Wait()
 	s.refuseOtherEngines()
 	return s

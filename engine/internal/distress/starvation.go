@@ -57,8 +57,8 @@ type Alarm struct {
 	Why    string
 }
 
-// BeginAt starts an interval. A worker's next raise is a first one again, and one
-// that has been given another limit has not yet starved under it.
+// BeginAt starts an interval. A worker that has been given another limit has not
+// yet starved under it, and its next raise is a first one again.
 func (d *Starvation) BeginAt(now Readings) {
 	strains := make(map[lang.WorkerID]strain, len(now))
 	for id, reading := range now {
@@ -67,7 +67,7 @@ func (d *Starvation) BeginAt(now Readings) {
 		switch {
 		case !seen:
 			s = strain{last: reading, usual: wellSizedShare}
-		case s.due != 0 || resized:
+		case resized:
 			s = strain{last: reading, usual: s.usual}
 		case len(s.last.Instances) == 0: // otherwise a slow pass's reading, which may be older, would end the count
 			s.last = reading

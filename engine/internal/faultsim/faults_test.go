@@ -145,6 +145,7 @@ func (t *trial) drawLength(d dice) time.Duration {
 
 func (t *trial) afflict(d dice, f fault, subject string) {
 	s := spell{until: t.age() + t.drawLength(d), variant: d.IntN(60)}
+	s.until = max(s.until, t.storm.spells[afflicted{f, subject}].until) // a call may already be waiting for that
 	t.storm.spells[afflicted{f, subject}] = s
 	t.tracef("FAULT %s %s until %s, variant %d", f, subject, s.until.Round(time.Millisecond), s.variant)
 }
