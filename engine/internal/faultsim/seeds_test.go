@@ -63,6 +63,7 @@ func TestRareCases(t *testing.T) {
 		"the guard has raised a worker further than the plan":  4672,
 		"the guard raises a worker that the pass has just cut": 4779,
 		"a limit looks like the rounding of the one before":    6130,
+		"a raised copy is left behind":                         7044,
 	} {
 		t.Run(name, func(t *testing.T) {
 			if err := playSeed(t, seed, nil).failure; err != nil {
