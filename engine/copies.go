@@ -40,10 +40,15 @@ func (s survey) fromOtherEnd() survey {
 
 // counted gives a worker's instances on a node, with the limits that a snapshot has for them.
 func (s survey) counted(on workerOn) []record.Instance {
-	if at := s.workers[on.id]; at.node == on.node {
-		return liveWorker(at, s.readings[on.id], s.adopted[on.id].Limit).Instances
+	at, reading, adoption := s.workers[on.id], s.readings[on.id], s.adopted[on.id]
+	switch {
+	case at.node != on.node:
+		return instancesOf(s.copies[on])
+	case reading.Err != nil && !isGone(reading):
+		return slices.Repeat([]record.Instance{{Limit: adoption.Limit}}, len(adoption.Instances))
+	default:
+		return liveWorker(at, reading, adoption.Limit).Instances
 	}
-	return instancesOf(s.copies[on])
 }
 
 // stray is a copy that may be running, with the limit last recorded for it.

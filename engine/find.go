@@ -54,7 +54,16 @@ func searchFor(config *lang.Config, adopted ledger, ends looseEnds) search {
 
 func (e *Engine) search(ctx context.Context, config *lang.Config) (search, error) {
 	s, err := e.recorded(ctx)
-	return searchFor(config, s.adopted, s.looseEnds), err
+	return searchFor(config, s.adopted, s.looseEnds).allowingMoves(s), err
+}
+
+// allowingMoves notes which workers the state has in the middle of a move.
+func (s search) allowingMoves(recorded survey) search {
+	for id, c := range s {
+		c.moving = recorded.isMoving(id)
+		s[id] = c
+	}
+	return s
 }
 
 func candidatesOf(worker lang.Worker) []string {

@@ -21,8 +21,8 @@ var passOptions = plan.Options{Unattended: true, NoMoves: true}
 func (w *watcher) pass(ctx context.Context, pass Pass, unrecorded error) {
 	pass.Time, pass.Config = w.clock.Now(), w.config
 	w.problems.add(theState, w.converge(ctx, &pass, unrecorded))
-	if w.placer.isBusy() {
-		w.awaitPlacer(ctx, w.clock.Now().Add(tick))
+	if w.placer.isBusy() && !w.awaitPlacer(ctx, w.clock.Now().Add(tick)) {
+		w.followMoves(ctx)
 	}
 	if outlasted := w.clock.Now().Sub(w.sampler.start) >= w.config.Quotas.Interval; w.restart || outlasted {
 		w.restartInterval(ctx)

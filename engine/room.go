@@ -26,7 +26,7 @@ type room struct {
 	config     *lang.Config
 	readings   readings
 	left       map[string]claim
-	resized    map[workerOn][]record.Instance // as the resizes so far have left them
+	resized    map[workerOn][]record.Instance // as the tasks so far have left them
 	vacated    map[lang.WorkerID]bool
 	overloaded map[string]bool // the nodes to which the plan gives more than they have
 	// unseen lists what the guard has taken since the survey.
@@ -91,9 +91,11 @@ func (r room) after(t task) claim {
 	return r.claimOf(t, t.resized(r.instancesOf(t)))
 }
 
-// claimAt is the claim with every replica at one limit.
-func (r room) claimAt(t task, limit record.Limit) claim {
-	return r.claimOf(t, slices.Repeat([]record.Instance{{Limit: limit}}, len(r.instancesOf(t))))
+func (r room) claimAt(t task, limit record.Limit) claim { return r.claimOf(t, r.instancesAt(t, limit)) }
+
+// instancesAt gives a task's replicas, all at one limit.
+func (r room) instancesAt(t task, limit record.Limit) []record.Instance {
+	return slices.Repeat([]record.Instance{{Limit: limit}}, len(r.instancesOf(t)))
 }
 
 func memoryOf(config *lang.Config, id lang.WorkerID) (memory lang.Bytes) {
@@ -189,5 +191,6 @@ func (r room) note(t task, outcome record.Outcome) {
 	}
 	if outcome == record.Done || outcome == record.Failed {
 		r.left[t.To.Node] = r.left[t.To.Node].minus(r.after(t))
+		r.resized[t.subject()] = r.instancesAt(t, t.To.Limit)
 	}
 }

@@ -74,15 +74,12 @@ func (e *Engine) survey(ctx context.Context, config *lang.Config, releasing bool
 // complete reads the workers, their nodes, and the further nodes given.
 func (e *Engine) complete(ctx context.Context, s survey, search search, nodes map[string]endpoint) survey {
 	for _, id := range sortedIDs(search) {
-		c := search[id]
-		c.moving = s.isMoving(id)
-		search[id] = c
-		home := c.home
+		home := search[id].home
 		if _, listed := nodes[home.node]; !listed && home.node != "" {
 			nodes[home.node] = home
 		}
 	}
-	s.search, s.readAt = search, e.grants.now()
+	s.search, s.readAt = search.allowingMoves(s), e.grants.now()
 	var hosts sync.WaitGroup
 	hosts.Go(func() { s.hosts = e.runtimes.hosts(ctx, nodes) })
 	s.found = e.runtimes.find(ctx, search, limitsOnly)

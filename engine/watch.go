@@ -119,6 +119,9 @@ func (w *watcher) loop(ctx context.Context) {
 		if w.wait(ctx, due) != nil || last && due.Sub(w.sampler.start) < w.config.Quotas.Interval/2 {
 			return
 		}
+		if w.placer.isBusy() {
+			w.followMoves(ctx)
+		}
 		observations, problems := w.sampler.end(ctx, due)
 		if ctx.Err() != nil {
 			return
@@ -152,13 +155,18 @@ func (w *watcher) awaitPlacer(ctx context.Context, until time.Time) (ended bool)
 	problems, touched := w.placer.collect()
 	w.problems.merge(problems...)
 	if touched {
-		search, err := w.search(ctx, w.config) // where the state now has the workers
-		if w.problems.add(theState, err); err == nil {
-			w.sampler.search = search
-		}
+		w.followMoves(ctx)
 		w.restart = true
 	}
 	return true
+}
+
+// followMoves tells the sampler where the state now has the workers, and which are moving.
+func (w *watcher) followMoves(ctx context.Context) {
+	search, err := w.search(ctx, w.config)
+	if w.problems.add(theState, err); err == nil {
+		w.sampler.search = search
+	}
 }
 
 func (w *watcher) reload(ctx context.Context) {

@@ -64,6 +64,8 @@ func TestRareCases(t *testing.T) {
 		"the guard raises a worker that the pass has just cut": 4779,
 		"a limit looks like the rounding of the one before":    6130,
 		"a raised copy is left behind":                         7044,
+		"the guard raises a worker that has just moved in":     342,
+		"a worker cannot be read while its raise hangs":        7246,
 	} {
 		t.Run(name, func(t *testing.T) {
 			if err := playSeed(t, seed, nil).failure; err != nil {

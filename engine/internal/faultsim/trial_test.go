@@ -155,6 +155,9 @@ func (p *process) passed(pass engine.Pass) {
 	for _, c := range pass.Plan.Changes {
 		p.tracef("pass %d: %s %s on %s (%s: %s)", pass.Number, c.Worker, c.Change.After.CPU, c.Change.After.Node.Value, c.Reason.Code, c.Reason.Message)
 	}
+	for _, problem := range pass.Problems { // here only a move makes a second copy
+		p.require(onePlace, !strings.Contains(problem.Message, "more than one node"), "a move is taken for a fault: %s", problem)
+	}
 	p.guarding = true
 	p.count(blindPass, slices.ContainsFunc(p.config.Topologies, func(t lang.Topology) bool { return p.missing(t.Name) != "" }))
 	p.checkAtRest()
