@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
@@ -80,11 +79,11 @@ func (e *Engine) complete(ctx context.Context, s survey, search search, nodes ma
 		}
 	}
 	s.search, s.readAt = search.allowingMoves(s), e.grants.now()
-	var hosts sync.WaitGroup
-	hosts.Go(func() { s.hosts = e.runtimes.hosts(ctx, nodes) })
+	hosts := make(chan map[string]record.Host, 1)
+	go func() { hosts <- e.runtimes.hosts(ctx, nodes) }()
 	s.found = e.runtimes.find(ctx, search, limitsOnly)
 	s.copies = e.readStrays(ctx, s)
-	hosts.Wait()
+	s.hosts = <-hosts
 	s.refuseOtherEngines()
 	return s
 }
