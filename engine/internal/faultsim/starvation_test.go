@@ -92,10 +92,22 @@ func (t *trial) presumedAllotted(node string) lang.Millicores {
 	for _, adoption := range must(t.store.Adoptions(context.Background())) {
 		id := adoption.Worker
 		if _, hidden := t.storm.spells[afflicted{workerUnreadable, id.Worker}]; hidden && adoption.Node == node || t.isMoving(id) {
-			sum += adoption.Limit.Or(nodeSize) * lang.Millicores(len(adoption.Instances))
+			sum += max(adoption.Limit.Or(nodeSize), t.promised(id, node)) * lang.Millicores(len(adoption.Instances))
 		}
 	}
 	return sum
+}
+
+// promised is the limit with which a move that has begun is to start a worker on a node.
+func (t *trial) promised(id lang.WorkerID, node string) lang.Millicores {
+	for _, apply := range must(t.store.OpenApplies(context.Background())) {
+		for _, c := range apply.Changes {
+			if c.Worker == id && c.Kind == record.Move && c.IsOpen() && len(c.Steps) > 0 && c.To.Node == node {
+				return c.To.Limit.Or(0)
+			}
+		}
+	}
+	return 0
 }
 
 func (t *trial) activeSpells() (active []afflicted) {
