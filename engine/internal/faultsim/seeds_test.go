@@ -34,9 +34,16 @@ func playSeed(test *testing.T, seed uint64, trace io.Writer) (t *trial) {
 	return t
 }
 
+// replay traces a seed on one processor, so that goroutines which wake at the
+// same simulated instant take turns and do not race.
+func replay(test *testing.T, seed uint64, trace io.Writer) *trial {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	return playSeed(test, seed, trace)
+}
+
 func TestSeeds(t *testing.T) {
 	if *oneSeed != 0 {
-		if err := playSeed(t, *oneSeed, t.Output()).failure; err != nil {
+		if err := replay(t, *oneSeed, t.Output()).failure; err != nil {
 			t.Fatal(err)
 		}
 		return
@@ -117,8 +124,8 @@ func report[T ~string](t *testing.T, tally map[string]int, title string, names [
 func TestASeedRepeatsItself(t *testing.T) {
 	for seed := uint64(1); seed <= min(*seeds/20, 100); seed++ {
 		var once, again strings.Builder
-		playSeed(t, seed, &once)
-		playSeed(t, seed, &again)
+		replay(t, seed, &once)
+		replay(t, seed, &again)
 		if diff := cmp.Diff(once.String(), again.String()); diff != "" {
 			t.Fatalf("seed %d ran two ways:\n%s", seed, diff)
 		}
