@@ -36,6 +36,8 @@ type Options struct {
 	NoMoves bool
 	// Destroy releases every adopted worker.
 	Destroy bool
+	// Tuning replaces [DefaultTuning], if set.
+	Tuning *Tuning
 }
 
 // Make plans every worker. It fails only if a target names nothing, a worker
@@ -103,6 +105,9 @@ type inputs struct {
 }
 
 func newInputs(config *lang.Config, snapshot record.Snapshot, options Options) *inputs {
+	if options.Tuning == nil {
+		options.Tuning = new(DefaultTuning())
+	}
 	in := &inputs{
 		config:   config,
 		snapshot: snapshot,

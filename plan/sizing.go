@@ -72,7 +72,7 @@ func (in *inputs) size(topology lang.Topology) *sizing {
 }
 
 func (s *sizing) read(past record.History) {
-	s.record = history.Read(s.topology, past)
+	s.record = history.Read(s.topology, past, s.options.Tuning)
 	for _, w := range s.workers {
 		if i := len(s.observed); i < len(s.record.Workers) && s.record.Workers[i].ID == w.ID {
 			s.observed = append(s.observed, w)

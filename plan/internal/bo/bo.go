@@ -104,7 +104,7 @@ func (m *Model) pose(load load, driftOf func(Demand) drift) *Problem {
 // the budget.
 func allowedRisk(r history.Record) float64 {
 	const smallest = 1e-4
-	return max(float64(r.SLO.Budget)/2/max(1, budgetSpent(r)), smallest)
+	return max(float64(r.SLO.Budget)*r.Tuning.Risk.BudgetShare/max(1, budgetSpent(r)), smallest)
 }
 
 // budgetSpent is 1 when the limits have caused as many misses as the budget

@@ -20,6 +20,12 @@ func (p *Problem) Keeps(limits []lang.Millicores) bool {
 	return p.avoidableRisk(p.model.latency.bursts, floatsOf(limits)) <= leeway*p.allowed
 }
 
+// Interpolates reports whether limits press no harder at the peak than some
+// did in a steady interval with throttling, so that the model need not guess.
+func (p *Problem) Interpolates(limits []lang.Millicores) bool {
+	return p.nominalPressure(p.model.latency.bursts, floatsOf(limits)) <= p.model.latency.tightest
+}
+
 // Range gives limits from barely above the demand to about three times it, in
 // order, each split between the workers as a solution would be.
 func (p *Problem) Range() [][]lang.Millicores {

@@ -48,6 +48,8 @@ type latencyModel struct {
 	doubts []float64
 	// More CPU is of no use below the pressure ample, and none above boldest may be tried.
 	ample, boldest float64
+	// tightest is the highest pressure at which throttling was observed, or -Inf.
+	tightest float64
 }
 
 func fitLatency(points []point) (*latencyModel, bool) {
@@ -106,6 +108,7 @@ func (m *latencyModel) predict(pressure, logRate float64) (mean, spread float64)
 func (m *latencyModel) findRange(points []point, inputs []input) {
 	lowest, highestMet := math.Inf(1), math.Inf(-1)
 	highestCalm, lowestThrottled := math.Inf(-1), math.Inf(1)
+	m.tightest = math.Inf(-1)
 	for i, p := range points {
 		pressure := inputs[i].pressure
 		lowest = min(lowest, pressure)
@@ -115,7 +118,7 @@ func (m *latencyModel) findRange(points []point, inputs []input) {
 		if p.calm {
 			highestCalm = max(highestCalm, pressure)
 		} else {
-			lowestThrottled = min(lowestThrottled, pressure)
+			lowestThrottled, m.tightest = min(lowestThrottled, pressure), max(m.tightest, pressure)
 		}
 	}
 	const creep = 0.3     // lets limits that have never mattered tighten, however noisy the latency

@@ -8,12 +8,14 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan/internal/tuning"
 	"github.com/vrebalance/vrb/state/record"
 )
 
 // Record is what has been seen of one topology.
 type Record struct {
-	SLO lang.SLO
+	SLO    lang.SLO
+	Tuning *tuning.Tuning
 	// Workers are those of the newest observation that are still configured.
 	// Every slice that is indexed by worker follows their order.
 	Workers []lang.Worker
@@ -42,9 +44,9 @@ type Interval struct {
 }
 
 // Read cleans the history of a topology. It must have a recent observation.
-func Read(topology lang.Topology, history record.History) Record {
+func Read(topology lang.Topology, history record.History, tuned *tuning.Tuning) Record {
 	newest := history.Recent[len(history.Recent)-1]
-	r := Record{SLO: topology.SLO, Hours: history.Hours}
+	r := Record{SLO: topology.SLO, Tuning: tuned, Hours: history.Hours}
 	for _, worker := range topology.Workers {
 		if _, found := newest.Worker(worker.ID.Worker); found {
 			r.Workers = append(r.Workers, worker)
