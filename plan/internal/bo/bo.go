@@ -44,14 +44,13 @@ func Learn(r history.Record, bounds []Bounds, step lang.Millicores) (*Model, boo
 		return nil, false
 	}
 	var ok bool
-	m.latency, ok = fitLatency(points)
+	m.latency, ok = fitLatency(points, r.Tuning)
 	return m, ok
 }
 
 // Exploring reports whether the model has seen too little to have settled.
 func (m *Model) Exploring() bool {
-	const enough = 10
-	return len(m.latency.residuals) < enough
+	return len(m.latency.residuals) < m.record.Tuning.Risk.Settled
 }
 
 // Problem is a model set against the load that limits must hold.
@@ -90,7 +89,9 @@ func (m *Model) pose(load load, driftOf func(Demand) drift) *Problem {
 	drifts := make([]drift, len(m.demands))
 	for w, demand := range m.demands {
 		drifts[w] = driftOf(demand)
-		drifts[w].spread = math.Hypot(drifts[w].spread, demand.doubt(load.peak))
+		if m.record.Tuning.Demand.Extrapolation {
+			drifts[w].spread = math.Hypot(drifts[w].spread, demand.doubt(load.peak))
+		}
 		p.Demand = append(p.Demand, record.Usage(demand.line(load.peak)*math.Exp(drifts[w].level)))
 		p.spreads = append(p.spreads, drifts[w].spread)
 	}
@@ -99,9 +100,8 @@ func (m *Model) pose(load load, driftOf func(Demand) drift) *Problem {
 	return p
 }
 
-// allowedRisk is half the budget, which leaves the other half for what no model
-// foresees. It shrinks when misses that the model should have foreseen outrun
-// the budget.
+// allowedRisk is a share of the budget. It shrinks when misses that the model
+// should have foreseen outrun the budget.
 func allowedRisk(r history.Record) float64 {
 	const smallest = 1e-4
 	return max(float64(r.SLO.Budget)*r.Tuning.Risk.BudgetShare/max(1, budgetSpent(r)), smallest)
@@ -110,7 +110,6 @@ func allowedRisk(r history.Record) float64 {
 // budgetSpent is 1 when the limits have caused as many misses as the budget
 // allows. A young record is given credit for intervals to come.
 func budgetSpent(r history.Record) float64 {
-	const credit, most = 100, 4
 	var misses float64
 	for _, in := range r.Recent {
 		if in.Missed() && (in.Condition == history.Steady || in.Condition == history.Changing) && !in.Calm() {
@@ -120,5 +119,5 @@ func budgetSpent(r history.Record) float64 {
 	if misses == 0 {
 		return 0
 	}
-	return min(misses/(float64(r.SLO.Budget)*float64(len(r.Recent)+credit)), most)
+	return min(misses/(float64(r.SLO.Budget)*float64(len(r.Recent)+r.Tuning.Risk.Credit)), r.Tuning.Risk.MostTightening)
 }

@@ -16,8 +16,7 @@ func (p *Problem) Solve() []lang.Millicores {
 // Keeps reports whether limits are safe enough to be left alone. That is a
 // little less safe than new ones must be, or noise would change them all the time.
 func (p *Problem) Keeps(limits []lang.Millicores) bool {
-	const leeway = 2
-	return p.avoidableRisk(p.model.latency.bursts, floatsOf(limits)) <= leeway*p.allowed
+	return p.avoidableRisk(p.model.latency.bursts, floatsOf(limits)) <= p.model.record.Tuning.Risk.Leeway*p.allowed
 }
 
 // Interpolates reports whether limits press no harder at the peak than some
@@ -44,8 +43,7 @@ func (p *Problem) cheapest(bursts pressure) []lang.Millicores {
 	const rounds, leanest, richest = 14, 1e-3, 100
 	line := p.headroomLine(bursts)
 	// Where one worker is stuck at its bound, CPU for the others is soon wasted.
-	const nearEnough = 0.03
-	best := p.nominalPressure(bursts, line.at(richest)) + nearEnough
+	best := p.nominalPressure(bursts, line.at(richest)) + p.model.record.Tuning.Search.NearEnough
 	accepts := func(limits []float64) bool {
 		pressure := p.nominalPressure(bursts, limits)
 		return pressure <= best || pressure <= p.model.latency.boldest && p.avoidableRisk(bursts, limits) <= p.allowed
@@ -65,16 +63,16 @@ func (p *Problem) cheapest(bursts pressure) []lang.Millicores {
 type line struct {
 	base, direction []float64
 	bounds          []Bounds
-	step            float64
+	step, busiest   float64
 }
 
 func (p *Problem) headroomLine(bursts pressure) line {
-	const cushion = 2 // standard deviations, for a demand that is less sure than the others'
-	l := line{step: float64(p.model.step), bounds: p.model.bounds}
+	tuned := p.model.record.Tuning.Search
+	l := line{step: float64(p.model.step), bounds: p.model.bounds, busiest: tuned.Busiest}
 	var demand, length float64
 	for w, usage := range p.Demand {
 		use := float64(usage)
-		l.base = append(l.base, use*(1+cushion*(p.spreads[w]-slices.Min(p.spreads))))
+		l.base = append(l.base, use*(1+tuned.Cushion*(p.spreads[w]-slices.Min(p.spreads))))
 		// Waits add in squares and fall with headroom, so this split is the cheapest.
 		l.direction = append(l.direction, math.Pow(bursts[w]*use, 2.0/3))
 		demand, length = demand+use, length+l.direction[w]
@@ -86,10 +84,9 @@ func (p *Problem) headroomLine(bursts pressure) line {
 }
 
 func (l line) at(k float64) []float64 {
-	const busiest = 0.96 // beyond which one interval cannot show a steady state
 	limits := make([]float64, len(l.base))
 	for w, base := range l.base {
-		steps := max(math.Round((base+k*l.direction[w])/l.step), math.Ceil(base/busiest/l.step))
+		steps := max(math.Round((base+k*l.direction[w])/l.step), math.Ceil(base/l.busiest/l.step))
 		limits[w] = min(max(steps*l.step, float64(l.bounds[w].Min)), float64(l.bounds[w].Max))
 	}
 	return limits

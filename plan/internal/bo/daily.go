@@ -13,14 +13,13 @@ import (
 // days before, or else 1. A trend follows the smooth part of a day by itself;
 // what it cannot foresee is the shift or the job that starts on the hour.
 func dailyStep(r history.Record) float64 {
-	const days, smallestStep = 3, 1.15
 	newest := r.Newest()
 	hour := newest.End.Add(newest.Window * 3 / 2).Truncate(time.Hour)
 	if newest.End.Sub(hour) > newest.Window {
 		return 1
 	}
 	level := math.Inf(1)
-	for day := 1; day <= days; day++ {
+	for day := 1; day <= r.Tuning.Load.Days; day++ {
 		then := hour.AddDate(0, 0, -day)
 		before, hasBefore := hourAt(r.Hours, then.Add(-time.Hour))
 		after, hasAfter := hourAt(r.Hours, then)
@@ -28,7 +27,7 @@ func dailyStep(r history.Record) float64 {
 			continue
 		}
 		// On a ramp, the end of one hour is most of the way to the middle of the next.
-		if before.MedianRate <= 0 || after.MedianRate/before.HighRate < smallestStep*before.HighRate/before.MedianRate {
+		if before.MedianRate <= 0 || float64(after.MedianRate/before.HighRate) < r.Tuning.Load.SmallestStep*float64(before.HighRate/before.MedianRate) {
 			return 1
 		}
 		level = min(level, float64(after.MedianRate))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan/internal/history"
+	"github.com/vrebalance/vrb/plan/internal/tuning"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -28,7 +29,7 @@ func TestForeseesAStepThatCameOnTheHourYesterday(t *testing.T) {
 		"the first day":  {eight, nil, 1},
 	} {
 		newest := history.Interval{End: c.now, Window: time.Minute, Traffic: record.Traffic{Rate: record.Some[lang.Rate](100)}}
-		if got := dailyStep(history.Record{Recent: []history.Interval{newest}, Hours: c.hours}); got != c.want {
+		if got := dailyStep(history.Record{Recent: []history.Interval{newest}, Hours: c.hours, Tuning: new(tuning.Default())}); got != c.want {
 			t.Errorf("%s: the load is to be multiplied by %v, want %v", name, got, c.want)
 		}
 	}

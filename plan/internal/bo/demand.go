@@ -9,21 +9,12 @@ import (
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan/internal/forecast"
 	"github.com/vrebalance/vrb/plan/internal/history"
+	"github.com/vrebalance/vrb/plan/internal/tuning"
 	"github.com/vrebalance/vrb/state/record"
 )
 
-const (
-	// Until the rate has varied, this share of a worker's use is taken to grow
-	// with it, give or take priorShareSpread.
-	priorShare       = 0.9
-	priorShareSpread = 0.15
-	// priorDrift is the change in cost to expect from one interval to the next,
-	// and priorWander how far to expect it to stray in a day.
-	priorDrift  = 0.025
-	priorWander = 0.06
-	// leastUsage keeps logarithms finite, in millicores.
-	leastUsage = 0.5
-)
+// leastUsage keeps logarithms finite, in millicores.
+const leastUsage = 0.5
 
 // Demand is the CPU that a worker uses at any rate: a line, times a drift.
 type Demand struct {
@@ -51,7 +42,7 @@ func Demands(r history.Record) []Demand {
 			}
 		}
 		if len(rates) > 0 {
-			demands[w] = fitDemand(rates, uses)
+			demands[w] = fitDemand(rates, uses, r.Tuning)
 		}
 	}
 	return demands
@@ -75,28 +66,28 @@ func (d Demand) doubt(rate float64) float64 {
 	return d.shareSpread * min(math.Abs(math.Log(rate/d.lastRate)), 1)
 }
 
-func fitDemand(rates, uses []float64) Demand {
-	d := fitLine(rates, uses)
+func fitDemand(rates, uses []float64, tuned *tuning.Tuning) Demand {
+	d := fitLine(rates, uses, tuned.Demand)
 	residuals := make([]float64, len(rates))
 	for i, rate := range rates {
 		residuals[i] = math.Log(uses[i] / d.line(rate))
 	}
-	next := forecast.Level(residuals, priorDrift)
+	next := forecast.Level(residuals, tuned.Demand.Drift, tuned.Forecast)
 	d.next = drift{level: next.Next, spread: next.Spread}
 
 	// A cost that has jumped is a new program, and the old one says little of it.
-	const enough = 30
+	enough, wander := tuned.Demand.Lasting, tuned.Demand.Wander
 	if n := len(next.Jumps); n > 0 && len(residuals)-next.Jumps[n-1].Step >= enough {
 		residuals = residuals[next.Jumps[n-1].Step:]
 	}
 	mean, variance := stat.PopMeanVariance(residuals, nil)
 	seen := float64(len(residuals))
-	d.lasting = drift{level: mean, spread: math.Sqrt((seen*variance + enough*priorWander*priorWander) / (seen + enough))}
+	d.lasting = drift{level: mean, spread: math.Sqrt((seen*variance + float64(enough)*wander*wander) / (seen + float64(enough)))}
 	return d
 }
 
-// fitLine is a ridge regression of use on rate, toward priorShare.
-func fitLine(rates, uses []float64) Demand {
+// fitLine is a ridge regression of use on rate, toward the prior share.
+func fitLine(rates, uses []float64, tuned tuning.Demand) Demand {
 	meanRate, rateVariance := stat.PopMeanVariance(rates, nil)
 	meanUse, useVariance := stat.PopMeanVariance(uses, nil)
 	var covariance float64
@@ -108,12 +99,10 @@ func fitLine(rates, uses []float64) Demand {
 	covariance /= meanRate * meanUse
 	unexplained := useVariance/(meanUse*meanUse) - covariance*covariance/(rateVariance+1e-12)
 
-	// Drift is slow, so it takes many intervals to make one independent sample.
-	const intervalsPerSample = 15
-	evidence := (1 + float64(len(rates))/intervalsPerSample) / max(unexplained, priorDrift*priorDrift)
-	prior := 1 / (priorShareSpread * priorShareSpread)
+	evidence := (1 + float64(len(rates))/tuned.IntervalsPerSample) / max(unexplained, tuned.Drift*tuned.Drift)
+	prior := 1 / (tuned.ShareSpread * tuned.ShareSpread)
 	precision := prior + evidence*rateVariance
-	share := min(max((prior*priorShare+evidence*covariance)/precision, 0), 1)
+	share := min(max((prior*tuned.Share+evidence*covariance)/precision, 0), 1)
 	return Demand{
 		fixed:       (1 - share) * meanUse,
 		perEvent:    share * meanUse / meanRate,

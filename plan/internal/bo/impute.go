@@ -8,10 +8,6 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// assumedUtilisation is how busy a worker of unknown use is taken to have been
-// under the tightest limit that met the SLO. It makes the boldest cut a tenth.
-const assumedUtilisation = 0.8
-
 // usageKnown reports whether every worker's use was measured in some steady interval.
 func usageKnown(r history.Record) bool {
 	for w := range r.Workers {
@@ -69,7 +65,7 @@ func assumedCost(r history.Record, worker int, bounds Bounds) float64 {
 		}
 	}
 	if math.IsInf(tightestMet, 1) {
-		return assumedUtilisation * loosestMissed
+		return r.Tuning.Demand.AssumedUtilisation * loosestMissed
 	}
-	return assumedUtilisation * tightestMet
+	return r.Tuning.Demand.AssumedUtilisation * tightestMet
 }

@@ -5,20 +5,7 @@ import (
 	"slices"
 
 	"github.com/vrebalance/vrb/plan/internal/gp"
-)
-
-// The prior over log(latency − floor). Lengths are in logs, but for the age's,
-// which is in intervals.
-const (
-	priorSlope  = 0.7 // against the pressure
-	slopeSpread = 0.15
-
-	curveSpread    = 0.5
-	pressureLength = 1
-	rateLength     = 2
-
-	wanderSpread = 0.05
-	ageLength    = 15
+	"github.com/vrebalance/vrb/plan/internal/tuning"
 )
 
 // input is where the Gaussian process is asked for a latency.
@@ -36,6 +23,7 @@ type settings struct {
 // latencyModel is a Gaussian process over log(latency − floor).
 type latencyModel struct {
 	settings
+	tuned   *tuning.Tuning
 	process *gp.Process[input]
 	centre  float64 // the mean pressure of the points fitted
 	offset  float64 // the prior mean there
@@ -52,14 +40,14 @@ type latencyModel struct {
 	tightest float64
 }
 
-func fitLatency(points []point) (*latencyModel, bool) {
-	guess := burstsFromThrottling(points)
-	chosen := informative(points, guess)
-	t := trainer{points: make([]point, len(chosen)), distrust: slices.Repeat([]float64{1}, len(chosen))}
+func fitLatency(points []point, tuned *tuning.Tuning) (*latencyModel, bool) {
+	guess := burstsFromThrottling(points, tuned.Burst)
+	chosen := informative(points, guess, tuned.Latency)
+	t := trainer{tuned: tuned, points: make([]point, len(chosen)), distrust: slices.Repeat([]float64{1}, len(chosen))}
 	for i, index := range chosen {
 		t.points[i] = points[index]
 	}
-	m := t.train(guess, floorsOf(points))
+	m := t.train(guess, floorsOf(points, tuned.Latency))
 	if m == nil {
 		return nil, false
 	}
@@ -84,15 +72,16 @@ func (s settings) unwarp(value float64) float64 { return max(s.floor+math.Exp(va
 // kernel sums an unknown level, an unknown slope, a smooth curve, and a slow
 // wander in time that lets the model follow a machine as it changes.
 func (m *latencyModel) kernel(a, b input) float64 {
-	pressure, rate, age := (a.pressure-b.pressure)/pressureLength, (a.logRate-b.logRate)/rateLength, (a.age-b.age)/ageLength
+	prior := &m.tuned.Latency
+	pressure, rate, age := (a.pressure-b.pressure)/prior.PressureLength, (a.logRate-b.logRate)/prior.RateLength, (a.age-b.age)/prior.AgeLength
 	return 1 +
-		slopeSpread*slopeSpread*(a.pressure-m.centre)*(b.pressure-m.centre) +
-		curveSpread*curveSpread*gp.RationalQuadratic(pressure*pressure+rate*rate) +
-		wanderSpread*wanderSpread*gp.RationalQuadratic(age*age)
+		prior.SlopeSpread*prior.SlopeSpread*(a.pressure-m.centre)*(b.pressure-m.centre) +
+		prior.CurveSpread*prior.CurveSpread*gp.RationalQuadratic(pressure*pressure+rate*rate) +
+		prior.WanderSpread*prior.WanderSpread*gp.RationalQuadratic(age*age)
 }
 
 func (m *latencyModel) priorMean(at input) float64 {
-	return m.offset + priorSlope*(at.pressure-m.centre)
+	return m.offset + m.tuned.Latency.Slope*(at.pressure-m.centre)
 }
 
 // predict gives the warped latency of the next interval, noise included.
@@ -121,11 +110,10 @@ func (m *latencyModel) findRange(points []point, inputs []input) {
 			lowestThrottled, m.tightest = min(lowestThrottled, pressure), max(m.tightest, pressure)
 		}
 	}
-	const creep = 0.3     // lets limits that have never mattered tighten, however noisy the latency
-	stride := math.Log(4) // as far as one cut may go past what has been seen
+	stride := math.Log(m.tuned.Search.Stride)
 	m.ample = max(lowest-stride, math.Log(2*leastPressure))
 	if !math.IsInf(highestCalm, -1) {
-		m.ample = max(m.ample, min(highestCalm+creep, lowestThrottled))
+		m.ample = max(m.ample, min(highestCalm+m.tuned.Search.Creep, lowestThrottled))
 	}
 	m.boldest = max(highestMet+stride, lowest, m.ample)
 }

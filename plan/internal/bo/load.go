@@ -17,9 +17,6 @@ type load struct {
 	quantile func(p float64) float64
 }
 
-// priorRateSpread is the error to expect of a forecast that has no record yet.
-const priorRateSpread = 0.03
-
 // nextLoad forecasts the rate of the next interval.
 func nextLoad(r history.Record) load {
 	var logRates []float64
@@ -28,9 +25,9 @@ func nextLoad(r history.Record) load {
 			logRates = append(logRates, math.Log(float64(in.Rate.Value)))
 		}
 	}
-	next := forecast.Trend(logRates, priorRateSpread)
+	next := forecast.Trend(logRates, r.Tuning.Load.Spread, r.Tuning.Forecast)
 	centre := next.Next + math.Log(dailyStep(r))
-	landing, chance := habitualJump(logRates, next.Jumps)
+	landing, chance := habitualJump(logRates, next.Jumps, r.Tuning.Load.ForgivenJumps)
 	return load{
 		peak: math.Exp(centre),
 		quantile: func(p float64) float64 {
@@ -44,10 +41,8 @@ func nextLoad(r history.Record) load {
 }
 
 // habitualJump gives the log rate that the load keeps jumping up to, and the
-// chance that it does so in any one interval. A few jumps are no habit: to keep
-// CPU ready for those would cost far more than the misses do.
-func habitualJump(logRates []float64, jumps []forecast.Jump) (landing, chance float64) {
-	const forgiven = 4
+// chance that it does so in any one interval.
+func habitualJump(logRates []float64, jumps []forecast.Jump, forgiven int) (landing, chance float64) {
 	var landings []float64
 	for _, jump := range jumps {
 		if jump.Size > 0 {

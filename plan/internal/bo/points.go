@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/vrebalance/vrb/plan/internal/history"
+	"github.com/vrebalance/vrb/plan/internal/tuning"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -33,7 +34,7 @@ func steadyPoints(r history.Record, bounds []Bounds) []point {
 		if in.Condition != history.Steady || in.Missed() && in.Calm() {
 			continue
 		}
-		if p, complete := pointOf(in, bounds); complete {
+		if p, complete := pointOf(in, bounds, r.Tuning.Latency); complete {
 			p.age = float64(newest.End.Sub(in.End)) / float64(max(newest.Window, 1))
 			points = append(points, p)
 		}
@@ -41,7 +42,7 @@ func steadyPoints(r history.Record, bounds []Bounds) []point {
 	return points
 }
 
-func pointOf(in history.Interval, bounds []Bounds) (p point, complete bool) {
+func pointOf(in history.Interval, bounds []Bounds, tuned tuning.Latency) (p point, complete bool) {
 	n := len(bounds)
 	values := make([]float64, 2*n)
 	p = point{
@@ -54,8 +55,7 @@ func pointOf(in history.Interval, bounds []Bounds) (p point, complete bool) {
 		missed:  in.Missed(),
 	}
 	if in.AtLeast {
-		const beyondTheLastBucket = 1.5
-		p.latency *= beyondTheLastBucket
+		p.latency *= tuned.PastLastBucket
 	}
 	for w, sample := range in.Workers {
 		if !sample.Usage.Known {
@@ -71,19 +71,12 @@ func pointOf(in history.Interval, bounds []Bounds) (p point, complete bool) {
 	return p, true
 }
 
-// The Gaussian process is fitted to the newest points, and to as many more as
-// make mostPoints.
-const (
-	newestPoints = 24
-	mostPoints   = 56
-)
-
 // informative gives the indexes of the points to fit, in order. It adds older
 // points one by one, each the least like any already chosen, so that a peak, a
 // probe or an old limit is not crowded out by hours of sameness.
-func informative(points []point, pressure pressure) []int {
-	older := max(len(points)-newestPoints, 0)
-	if len(points) <= mostPoints {
+func informative(points []point, pressure pressure, tuned tuning.Latency) []int {
+	older := max(len(points)-min(tuned.NewestPoints, tuned.MostPoints), 0)
+	if len(points) <= tuned.MostPoints {
 		older = 0
 	}
 	var chosen []int
@@ -104,7 +97,7 @@ func informative(points []point, pressure pressure) []int {
 	for i := older; i < len(points); i++ {
 		choose(i)
 	}
-	for len(chosen) < min(mostPoints, len(points)) {
+	for len(chosen) < min(tuned.MostPoints, len(points)) {
 		choose(floats.MaxIdx(gaps))
 	}
 	slices.Sort(chosen)

@@ -20,30 +20,24 @@ type Probe struct {
 // improvement on the solution. It reports false if none is worth its risk, or
 // the budget has no room for one.
 func (p *Problem) Probe(solution []lang.Millicores) (Probe, bool) {
-	const (
-		every     = 4        // intervals, so that the last probe has been seen before the next
-		leastGain = 0.004    // of the topology's CPU
-		mostRisk  = 4        // budgets
-		hope      = math.Ln2 // that the worker is half as bursty as it seems
-	)
-	r, m := p.model.record, p.model.latency
+	r, m, tuned := p.model.record, p.model.latency, p.model.record.Tuning.Probe
 	turn := r.Newest().End.UnixMilli() / max(r.Newest().Window.Milliseconds(), 1)
-	if len(solution) == 1 || turn%every != 0 || budgetSpent(r) > 0.5 {
+	if len(solution) == 1 || tuned.Every == 0 || turn%int64(tuned.Every) != 0 || budgetSpent(r) > tuned.MostSpent {
 		return Probe{}, false
 	}
 	var best Probe
-	bestGain := leastGain * float64(share.Total(solution))
+	bestGain := tuned.LeastGain * float64(share.Total(solution))
 	for w, doubt := range m.doubts {
 		headroom := float64(solution[w]) - float64(p.Demand[w])
-		steps := math.Floor(headroom * (1 - math.Exp(-hope)) / float64(p.model.step))
+		steps := math.Floor(headroom * (1 - math.Exp(-tuned.Hope)) / float64(p.model.step))
 		limits := slices.Clone(solution)
 		limits[w] = max(solution[w]-lang.Millicores(max(steps, 0))*p.model.step, p.model.bounds[w].Min)
-		gain := float64(solution[w]-limits[w]) * student.Tail(hope/doubt)
+		gain := float64(solution[w]-limits[w]) * student.Tail(tuned.Hope/doubt)
 		if gain <= bestGain {
 			continue
 		}
 		risk := p.avoidableRisk(m.bursts, floatsOf(limits))
-		if gain *= 1 - risk; gain > bestGain && risk <= mostRisk*float64(r.SLO.Budget) {
+		if gain *= 1 - risk; gain > bestGain && risk <= tuned.MostRisk*float64(r.SLO.Budget) {
 			best, bestGain = Probe{Worker: w, Limits: limits}, gain
 		}
 	}

@@ -12,15 +12,16 @@ type residual struct {
 // findResiduals judges the model on every point. Those that it was fitted to,
 // by index, are predicted from the others.
 func (m *latencyModel) findResiduals(points []point, inputs []input, fitted []int) {
-	const halfLife = 200 // intervals
 	others := m.process.LeaveOneOut()
 	m.residuals = make([]residual, len(points))
 	for i, p := range points {
-		r := residual{pressure: inputs[i].pressure, weight: 1 / (1 + p.age/halfLife)}
+		r := residual{pressure: inputs[i].pressure, weight: 1 / (1 + p.age/m.tuned.Scatter.HalfLife)}
 		r.excess = m.warp(p.latency) - m.priorMean(inputs[i])
 		if len(fitted) > 0 && fitted[0] == i {
 			// With no other point near, a residual is ignorance rather than noise.
-			r.weight *= min(2*m.noise*m.noise/(others[0].Variance-m.noise*m.noise*(m.distrust[len(m.distrust)-len(fitted)]-1)), 1)
+			if m.tuned.Scatter.Ignorance {
+				r.weight *= min(2*m.noise*m.noise/(others[0].Variance-m.noise*m.noise*(m.distrust[len(m.distrust)-len(fitted)]-1)), 1)
+			}
 			r.excess -= others[0].Mean
 			fitted, others = fitted[1:], others[1:]
 		} else {
@@ -34,8 +35,7 @@ func (m *latencyModel) findResiduals(points []point, inputs []input, fitted []in
 // tameWildest bounds what one outlier can do: the largest residual counts for
 // little more than the next.
 func (m *latencyModel) tameWildest() {
-	const tolerated = 1.0
-	wildest, next := &m.residuals[0], tolerated
+	wildest, next := &m.residuals[0], m.tuned.Scatter.Wildest
 	for i := range m.residuals[1:] {
 		r := &m.residuals[i+1]
 		if r.excess > wildest.excess {
@@ -50,10 +50,10 @@ func (m *latencyModel) tameWildest() {
 // steady where limits are loose and wild where they are tight, and seldom
 // symmetric, so this looks only at nearby residuals, and at their upper side.
 func (m *latencyModel) scatter(pressure float64) float64 {
-	const priorScatter, priorWeight, width = 0.2, 4.0, 0.5
-	sum, total := priorWeight*priorScatter*priorScatter, priorWeight
+	tuned := m.tuned.Scatter
+	sum, total := tuned.PriorWeight*tuned.Prior*tuned.Prior, tuned.PriorWeight
 	for _, r := range m.residuals {
-		distance := (r.pressure - pressure) / width
+		distance := (r.pressure - pressure) / tuned.Width
 		nearness := 1 / (1 + distance*distance/2)
 		weight := r.weight * nearness * nearness
 		excess := max(r.excess, 0)

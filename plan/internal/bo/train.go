@@ -6,10 +6,12 @@ import (
 	"slices"
 
 	"github.com/vrebalance/vrb/plan/internal/gp"
+	"github.com/vrebalance/vrb/plan/internal/tuning"
 )
 
 // trainer chooses a latency model's settings by marginal likelihood, one at a time.
 type trainer struct {
+	tuned    *tuning.Tuning
 	points   []point
 	distrust []float64 // multiplies each point's noise variance
 }
@@ -20,17 +22,16 @@ type floor struct{ latency, prior float64 }
 // floorsOf lists the floors to try. Where the lowest latency was seen with no
 // throttling, nearly all of it is floor. Otherwise lean toward none, which
 // makes for smaller cuts.
-func floorsOf(points []point) []floor {
+func floorsOf(points []point, tuned tuning.Latency) []floor {
 	lowest := slices.MinFunc(points, func(a, b point) int { return cmp.Compare(a.latency, b.latency) })
-	// Throttling adds tens of milliseconds or nothing, so changes far smaller are
-	// noise however low the latency is. A floor below 0 keeps the log from magnifying them.
-	const least = 10 // milliseconds above the floor
+	// A floor below 0 keeps the log from magnifying noise in a very low latency.
+	least := tuned.FloorMargin
 	floors := []floor{{latency: min(lowest.latency-least, 0)}}
 	for _, margin := range []float64{least, 3 * least, 10 * least} {
-		if lowest.latency > margin {
+		if tuned.Floors && lowest.latency > margin {
 			candidate := floor{latency: lowest.latency - margin}
 			if !lowest.calm {
-				candidate.prior = -1 - math.Log(lowest.latency/margin)
+				candidate.prior = -tuned.FloorDoubt * (1 + math.Log(lowest.latency/margin))
 			}
 			floors = append(floors, candidate)
 		}
@@ -39,12 +40,12 @@ func floorsOf(points []point) []floor {
 }
 
 func (t trainer) train(bursts pressure, floors []floor) *latencyModel {
-	const usualNoise = 0.15
+	usualNoise, factor := t.tuned.Latency.Noise, t.tuned.Latency.NoiseRange
 	var best *latencyModel
 	bestScore := math.Inf(-1)
 	for _, floor := range floors {
 		// Noise that is a fixed share of the latency grows as the floor takes more of it.
-		for _, noise := range []float64{usualNoise, usualNoise / 2, usualNoise * 2} {
+		for _, noise := range slices.Compact([]float64{usualNoise, usualNoise / factor, usualNoise * factor}) {
 			m := t.fit(settings{bursts: bursts, floor: floor.latency, noise: noise})
 			if m == nil {
 				continue
@@ -65,7 +66,7 @@ func (t trainer) train(bursts pressure, floors []floor) *latencyModel {
 
 // fit gives nil if the points cannot be fitted, which takes absurd values.
 func (t trainer) fit(s settings) *latencyModel {
-	m := &latencyModel{settings: s, distrust: t.distrust}
+	m := &latencyModel{settings: s, tuned: t.tuned, distrust: t.distrust}
 	samples := make([]gp.Sample[input], len(t.points))
 	n := float64(len(samples))
 	for i, p := range t.points {
@@ -90,7 +91,7 @@ func (t trainer) fit(s settings) *latencyModel {
 // distrustOutliers gives more noise to the points that the others contradict,
 // as a likelihood with heavy tails would.
 func (t trainer) distrustOutliers(m *latencyModel) (found bool) {
-	const tolerated = 2.5 // standard deviations
+	tolerated := t.tuned.Latency.Outlier
 	for i, others := range m.process.LeaveOneOut() {
 		p := t.points[i]
 		if p.missed && t.beyondOthers(m, p) {
@@ -107,27 +108,25 @@ func (t trainer) distrustOutliers(m *latencyModel) (found bool) {
 // beyondOthers reports whether few points have as much pressure as p. A miss
 // there is more likely the cliff than an outlier.
 func (t trainer) beyondOthers(m *latencyModel, p point) bool {
-	const few = 4
 	pressure, higher := m.inputOf(p).pressure, 0
 	for _, other := range t.points {
 		if m.inputOf(other).pressure > pressure {
 			higher++
 		}
 	}
-	return higher < few
+	return higher < t.tuned.Latency.CliffPoints
 }
 
 // refineBursts moves each burst from its guess toward what the latencies say,
 // and notes how much doubt is left.
 func (t trainer) refineBursts(m *latencyModel) *latencyModel {
-	const fewestPoints, mostWorkers = 6, 8
-	const width = 0.7 // the standard deviation of the log of a guess
+	width := t.tuned.Burst.Doubt
 	doubts := slices.Repeat([]float64{width}, len(m.bursts))
 	m.doubts = doubts
-	if len(t.points) < fewestPoints || len(m.bursts) == 1 {
+	if len(t.points) < t.tuned.Burst.FewestPoints || len(m.bursts) == 1 {
 		return m
 	}
-	for _, w := range costliest(t.points[len(t.points)-1], mostWorkers) {
+	for _, w := range costliest(t.points[len(t.points)-1], t.tuned.Burst.Refined) {
 		scaled := func(logFactor float64) *latencyModel {
 			s := m.settings
 			s.bursts = slices.Clone(s.bursts)

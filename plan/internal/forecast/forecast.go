@@ -7,19 +7,8 @@ package forecast
 import (
 	"math"
 	"slices"
-)
 
-const (
-	// damping is the share of a trend that lasts one more step.
-	damping = 0.95
-	// smallestJump keeps the noise of a very calm series from counting as jumps.
-	smallestJump = 0.1
-	// longMemory and shortMemory are the shares of past errors that one more
-	// step keeps. The short one notices quickly that a series has turned rough.
-	longMemory  = 0.97
-	shortMemory = 0.7
-	// priorSteps is how many steps the expected error counts for.
-	priorSteps = 2
+	"github.com/vrebalance/vrb/plan/internal/tuning"
 )
 
 // Forecast is the belief about a series' next value.
@@ -46,20 +35,24 @@ var (
 
 // Level forecasts a series that has no trends. It needs one value at least, and
 // expects errors of the given spread until it has seen some.
-func Level(series []float64, spread float64) Forecast { return best(series, spread, levelGains) }
+func Level(series []float64, spread float64, tuned tuning.Forecast) Forecast {
+	return best(series, spread, levelGains, &tuned)
+}
 
 // Trend is [Level] for a series that may keep rising or falling.
-func Trend(series []float64, spread float64) Forecast { return best(series, spread, trendGains) }
+func Trend(series []float64, spread float64, tuned tuning.Forecast) Forecast {
+	return best(series, spread, trendGains, &tuned)
+}
 
 // best smooths the series with each pair of gains, and keeps the one that has
 // lately erred least.
-func best(series []float64, spread float64, candidates []gains) Forecast {
-	threshold := jumpThreshold(series, spread)
+func best(series []float64, spread float64, candidates []gains, tuned *tuning.Forecast) Forecast {
+	threshold := jumpThreshold(series, spread, tuned)
 	var chosen smoother
 	for i, g := range candidates {
-		s := smoother{gains: g, threshold: threshold, level: series[0]}
-		s.long = fading{keep: longMemory, sum: priorSteps * spread * spread, weight: priorSteps}
-		s.short = fading{keep: shortMemory, sum: spread * spread, weight: 1}
+		s := smoother{tuned: tuned, gains: g, threshold: threshold, level: series[0]}
+		s.long = fading{keep: tuned.Memory, sum: tuned.PriorSteps * spread * spread, weight: tuned.PriorSteps}
+		s.short = fading{keep: tuned.ShortMemory, sum: spread * spread, weight: 1}
 		for step := 1; step < len(series); step++ {
 			s.update(step, series[step])
 		}
@@ -71,18 +64,19 @@ func best(series []float64, spread float64, candidates []gains) Forecast {
 }
 
 // jumpThreshold is the error beyond which a value starts a new course.
-func jumpThreshold(series []float64, spread float64) float64 {
-	const recent, medianToDeviation, deviations = 60, 1.48, 4
+func jumpThreshold(series []float64, spread float64, tuned *tuning.Forecast) float64 {
+	const medianToDeviation = 1.48
 	changes := []float64{spread, spread}
-	for i := max(len(series)-recent, 1); i < len(series); i++ {
+	for i := max(len(series)-tuned.JumpWindow, 1); i < len(series); i++ {
 		changes = append(changes, math.Abs(series[i]-series[i-1]))
 	}
 	slices.Sort(changes)
-	return max(deviations*medianToDeviation*changes[len(changes)/2], smallestJump)
+	return max(tuned.JumpDeviations*medianToDeviation*changes[len(changes)/2], tuned.SmallestJump)
 }
 
 // smoother is Holt's method with a damped trend, which starts afresh at a jump.
 type smoother struct {
+	tuned        *tuning.Forecast
 	gains        gains
 	threshold    float64
 	level, trend float64
@@ -93,10 +87,10 @@ type smoother struct {
 }
 
 func (s *smoother) update(step int, value float64) {
-	s.trend *= damping
+	s.trend *= s.tuned.Damping
 	s.level += s.trend
 	miss := value - s.level
-	s.penalty *= longMemory
+	s.penalty *= s.tuned.Memory
 	if math.Abs(miss) > s.threshold {
 		s.jumps = append(s.jumps, Jump{Step: step, Size: miss})
 		s.level, s.trend, s.sinceJump = value, 0, 0
@@ -105,7 +99,11 @@ func (s *smoother) update(step int, value float64) {
 	}
 	// Until a course has a few values, their mean is a better level than the first.
 	s.sinceJump++
-	s.level += miss * max(s.gains.level, 1/float64(s.sinceJump+1))
+	gain := s.gains.level
+	if s.tuned.MeanAfterJump {
+		gain = max(gain, 1/float64(s.sinceJump+1))
+	}
+	s.level += miss * gain
 	s.trend += miss * s.gains.trend
 	s.long.add(miss * miss)
 	s.short.add(miss * miss)
@@ -119,10 +117,10 @@ func (s *smoother) forecast(last int) Forecast {
 	variance := max(s.long.mean(), (s.long.mean()+s.short.mean())/2)
 	if n := len(s.jumps); n > 0 && s.jumps[n-1].Step == last {
 		// The jump may have come late in its step, or may be undone in the next.
-		doubt := s.jumps[n-1].Size / 5
+		doubt := s.jumps[n-1].Size * s.tuned.JumpDoubt
 		variance += doubt * doubt
 	}
-	return Forecast{Next: s.level + damping*s.trend, Spread: math.Sqrt(variance), Jumps: s.jumps}
+	return Forecast{Next: s.level + s.tuned.Damping*s.trend, Spread: math.Sqrt(variance), Jumps: s.jumps}
 }
 
 // fading is a mean in which older values count for less.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/vrebalance/vrb/plan/internal/tuning"
 )
 
 func TestForecastsTheNextValue(t *testing.T) {
@@ -21,7 +23,7 @@ func TestForecastsTheNextValue(t *testing.T) {
 		for i := range series {
 			series[i] = c.course(float64(i)) + noise*random.NormFloat64()
 		}
-		got, want := Trend(series, 0.03), c.course(steps)
+		got, want := Trend(series, 0.03, tuning.Default().Forecast), c.course(steps)
 		if math.Abs(got.Next-want) > 2*noise || got.Spread < noise/2 || got.Spread > 2*noise || len(got.Jumps) != c.jumps {
 			t.Errorf("%s: got %+v, want %v", name, got, want)
 		}
@@ -29,7 +31,7 @@ func TestForecastsTheNextValue(t *testing.T) {
 }
 
 func TestDoubtsAJumpThatHasOnlyJustCome(t *testing.T) {
-	if got := Level([]float64{0, 0, 0, 0, 0, 1}, 0.03); got.Next != 1 || got.Spread < 0.1 {
+	if got := Level([]float64{0, 0, 0, 0, 0, 1}, 0.03, tuning.Default().Forecast); got.Next != 1 || got.Spread < 0.1 {
 		t.Errorf("got %+v", got)
 	}
 }

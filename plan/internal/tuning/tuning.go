@@ -1,18 +1,36 @@
 // Package tuning holds the planner's tuned constants in one value, so that the
 // benchmarks can measure what each earns.
 //
-// Fields are numbers or booleans. A tag `off:"VALUE"` gives the value that turns
-// a field's rule off; the ablation halves and doubles a field that has none.
+// Fields are numbers or booleans. The ablation sets a boolean to false, and a
+// number to the value in its tag, `off:"VALUE"`, which turns its rule off. It
+// halves and doubles a number with no tag. It passes over one with `off:"-"`,
+// which no simulated watch depends on, or which only details another's rule.
 package tuning
 
 // Tuning has a group for each part of the planner, and each group a file.
 type Tuning struct {
-	Risk Risk
+	Risk     Risk
+	Search   Search
+	Probe    Probe
+	Demand   Demand
+	Load     Load
+	Forecast Forecast
+	Latency  Latency
+	Burst    Burst
+	Scatter  Scatter
 }
 
 // Default is what vrb plans with.
 func Default() Tuning {
 	return Tuning{
-		Risk: defaultRisk,
+		Risk:     defaultRisk,
+		Search:   defaultSearch,
+		Probe:    defaultProbe,
+		Demand:   defaultDemand,
+		Load:     defaultLoad,
+		Forecast: defaultForecast,
+		Latency:  defaultLatency,
+		Burst:    defaultBurst,
+		Scatter:  defaultScatter,
 	}
 }
