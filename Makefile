@@ -8,7 +8,7 @@ LINTER ?= $(PINNED_LINTER)
 # $(call in-each-module,COMMAND) tries every module, and fails if any failed.
 in-each-module = status=0; for dir in $(MODULES); do echo "$$dir: $(1)"; (cd $$dir && $(1)) || status=1; done; exit $$status
 
-.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink figures bench bench-quotas bench-placement bench-real bench-flink lint help
+.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink figures bench bench-quotas bench-weeks bench-placement bench-real bench-flink lint help
 
 build: ## Build bin/vrb
 	go build -o bin/ ./cmd/vrb
@@ -56,13 +56,16 @@ test-flink: ## As root, test init against a throwaway Flink; .ci/run has no time
 figures: ## As root, rewrite every benchmark's tables and chart in docs/; takes over an hour
 	for target in bench bench-real bench-flink; do $(MAKE) $$target || exit; done
 
-bench: bench-quotas bench-placement ## Run every simulated benchmark; DATA=DIR has the load traces
+bench: bench-quotas bench-weeks bench-placement ## Run every simulated benchmark; DATA=DIR has the load traces
 
 # Only this builds VPA, so its test runs here.
 bench-quotas: build ## Compare the planner with the oracle and its peers, time vrb, and rewrite docs/benchmarks.md
 	cd examples/benchmarks && go test -tags vpa -vet=off -run VPA ./internal/peer
 	cd examples/benchmarks && VRB=$(CURDIR)/bin/vrb go run -tags vpa . -report -docs ../../docs \
 		$(if $(DATA),-data $(abspath $(or $(wildcard $(DATA)),$(DATA)))) $(BENCHFLAGS)
+
+bench-weeks: build ## Run generated weeks again under their default plans, and rewrite that table of docs/benchmarks.md
+	cd examples/benchmarks && VRB=$(CURDIR)/bin/vrb go run -tags vpa ./weeks -report -docs ../../docs
 
 bench-placement: ## Compare only the placement algorithms, and rewrite docs/benchmarks-placement.md
 	cd examples/benchmarks && go run ./placement -page ../../docs/benchmarks-placement.md

@@ -9,7 +9,8 @@ import (
 	"github.com/vrebalance/vrb/lang"
 )
 
-func unconnected(config *lang.Config) []byte {
+// Unconnected is the text of a configuration with no runtime and no graph.
+func Unconnected(config *lang.Config) []byte {
 	text := fmt.Appendf(nil, "quotas {\n  interval = \"%gs\"\n  step     = %q\n}\n", config.Quotas.Interval.Seconds(), config.Quotas.Step)
 	for _, node := range config.Nodes {
 		text = fmt.Appendf(text, "\nnode %q { cpu = %q }\n", node.Name, node.CPU)

@@ -29,7 +29,7 @@ func New(vrb string, config *lang.Config) (Project, error) {
 		return Project{}, err
 	}
 	made := Project{vrb: vrb, dir: dir}
-	if err := os.WriteFile(filepath.Join(dir, "main.vrb.hcl"), unconnected(config), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "main.vrb.hcl"), Unconnected(config), 0o600); err != nil {
 		made.Remove()
 		return Project{}, err
 	}
