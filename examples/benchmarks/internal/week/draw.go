@@ -71,8 +71,8 @@ func (d drawing) drawWorkers(count int) {
 		d.note("%s pauses %v every %v", k.Name, k.base.Pause, k.base.PauseEvery)
 	}
 	switch k := d.anyWorker(); {
-	case d.chance(0.15):
-		k.window = window{batches: d.count(2, 5)}
+	case d.chance(0.25):
+		k.window = window{batches: d.count(2, 4)}
 		d.note("%s has a window of %d batches", k.Name, k.window.batches)
 	case d.chance(0.2):
 		k.window = window{batches: d.count(10, 60), aside: true}

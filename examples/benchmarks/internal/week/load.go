@@ -41,7 +41,7 @@ func (d drawing) drawLoad(needsPeaks bool) {
 }
 
 func (d drawing) drawBursts() {
-	if d.chance(0.25) {
+	if d.chance(0.35) {
 		every, length, factor := pick(d.dice, hour, 6*hour, day), d.count(2, 10), d.between(1.3, 2.5)
 		d.note("load ×%.1f for %d min every %d h", factor, length, every/hour)
 		d.recur(every, d.IntN(every), length, func(minute int) { d.Load[minute] *= factor })
