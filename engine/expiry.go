@@ -29,7 +29,7 @@ func (w *watcher) prune(ctx context.Context) {
 		w.checked = now
 		w.problems.add(theState, w.store.Check(ctx))
 	}
-	histories, err := w.store.Histories(ctx, plan.Memory(w.config.Quotas), topologyNames(w.config)...)
+	histories, err := w.store.Histories(ctx, plan.Memory(w.config.Quotas, 0), topologyNames(w.config)...)
 	if err != nil {
 		w.problems.add(theState, err)
 		return

@@ -95,7 +95,7 @@ func TestWhatThePlannerSavesIsPermitted(t *testing.T) {
 			w.MinCPU, w.MaxCPU, w.CPU = pick(50, 255), pick(0, 0, 275, 2000), pick(0, 0, 265)
 		}
 		r.config.Quotas.Step = pick(10, 50)
-		proposal := must(r.engine().Plan(t.Context(), r.config, plan.Options{Horizon: time.Duration(random.IntN(2)) * plan.DefaultHorizon}))
+		proposal := must(r.engine().Plan(t.Context(), r.config, plan.Options{Horizon: time.Duration(random.IntN(2)) * r.config.Quotas.Interval}))
 		applied, err := r.try(r.resaved(proposal))
 		if changes += len(applied.Changes); errors.Is(err, engine.ErrStale) {
 			t.Errorf("seed %d: %v", seed, err)

@@ -95,7 +95,7 @@ func (p *placer) look(ctx context.Context, ofPass survey, lost lang.Addresses, p
 	}
 	settings := p.config.Placement
 	act := !p.dryRun && (len(lost) > 0 || settings.Automatic && p.clock.Now().Sub(last) >= settings.Cooldown)
-	options := plan.Options{Horizon: plan.DefaultHorizon, Targets: lost, Unattended: true}
+	options := plan.Options{Horizon: p.config.Quotas.Horizon, Targets: lost, Unattended: true}
 	tasks := p.planMoves(s, snapshot, options)
 	if !act || len(tasks) == 0 {
 		return p.propose(ctx, tasks)

@@ -23,7 +23,7 @@ func TestObservePlanApplyDestroy(t *testing.T) {
 	r := withRealPlanner(t)
 	must(r.engine().Observe(t.Context(), r.config, engine.ObserveOptions{For: 10 * time.Minute}))
 	fresh := func() engine.Proposal {
-		return must(r.engine().Plan(t.Context(), r.config, plan.Options{Horizon: plan.DefaultHorizon}))
+		return must(r.engine().Plan(t.Context(), r.config, plan.Options{Horizon: 10 * time.Minute}))
 	}
 	must(r.try(fresh()))
 	if limit := r.container("a").Limit; !limit.Below(1000) {

@@ -38,6 +38,7 @@ func (e *Engine) Plan(ctx context.Context, config *lang.Config, options plan.Opt
 	if err != nil {
 		return Proposal{}, err
 	}
+	survey.horizon = options.Horizon
 	snapshot, err := e.snapshot(ctx, config, survey)
 	if err != nil {
 		return Proposal{}, err

@@ -10,7 +10,6 @@ import (
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
-	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -29,15 +28,20 @@ func (e *Engine) Refresh(ctx context.Context, config *lang.Config) (record.Snaps
 	return snapshot, err
 }
 
+// foreignSkew is how far ahead another machine's clock may be.
+const foreignSkew = 5 * time.Minute
+
 // snapshot is the one way in which any command comes by what a plan depends on.
 func (e *Engine) snapshot(ctx context.Context, config *lang.Config, s survey) (snapshot record.Snapshot, err error) {
 	snapshot = s.withoutHistories(e.clock.Now())
-	snapshot.Histories, err = e.store.Histories(ctx, plan.Memory(config.Quotas), topologyNames(config)...)
+	depth := plan.Memory(config.Quotas, s.horizon)
+	snapshot.Histories, err = e.store.Histories(ctx, depth, topologyNames(config)...)
 	for i := 0; i < len(config.Topologies) && err == nil; i++ {
-		topology := config.Topologies[i]
-		if slices.ContainsFunc(topology.Workers, s.isConnected) { // otherwise its times are another clock's
-			snapshot.Histories[topology.Name], err = e.historyUntil(ctx, config, snapshot.Histories[topology.Name], cmp.Or(s.asOf, snapshot.Now))
+		topology, now := config.Topologies[i], cmp.Or(s.asOf, snapshot.Now)
+		if !slices.ContainsFunc(topology.Workers, s.isConnected) {
+			now = slices.MaxFunc([]time.Time{now, time.Now()}, time.Time.Compare).Add(foreignSkew) // its times are another clock's
 		}
+		snapshot.Histories[topology.Name], err = e.historyUntil(ctx, depth, snapshot.Histories[topology.Name], now)
 	}
 	if err != nil {
 		return record.Snapshot{}, fmt.Errorf("read observations: %w", err)
@@ -116,15 +120,14 @@ func (s survey) renamedFrom(pause record.Pause) (renamed []lang.WorkerID) {
 // historyUntil leaves out what lies in the future, as it does once the clock has
 // been set back. The planner goes by the newest observation, and would go by the
 // same old one until the clock had caught up with it.
-func (e *Engine) historyUntil(ctx context.Context, config *lang.Config, all record.History, end time.Time) (record.History, error) {
+func (e *Engine) historyUntil(ctx context.Context, depth record.Depth, all record.History, end time.Time) (record.History, error) {
 	n := len(all.Recent)
 	if n == 0 || !all.Recent[n-1].End.After(end) {
 		return all, nil
 	}
-	reach := time.Duration(plan.Memory(config.Quotas)) * config.Quotas.Interval
-	recent, err := e.store.Observations(ctx, all.Recent[0].Topology, state.Span{From: end.Add(-reach), To: end})
-	hours := slices.DeleteFunc(all.Hours, func(h record.Hour) bool { return h.Busiest.End.After(end) })
-	return record.History{Recent: withoutOverlaps(recent), Hours: hours}, err
+	history, err := e.store.HistoryUntil(ctx, depth, all.Recent[0].Topology, end)
+	history.Recent, history.Ahead = withoutOverlaps(history.Recent), all.Recent[n-1].End
+	return history, err
 }
 
 // withoutOverlaps follows the intervals back from the newest, where the clock has

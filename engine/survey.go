@@ -28,6 +28,8 @@ type survey struct {
 	holds     []record.Hold // that only the running watch knows of
 	// asOf is where the observations end, if it is not now.
 	asOf time.Time
+	// horizon is how far back they are needed, if that is past the configured one.
+	horizon time.Duration
 }
 
 // recorded gives the part of a survey that comes from the state.

@@ -47,7 +47,7 @@ func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwa
 	var peak plan.Plan
 	var unplanned error
 	if !config.IsStandIn {
-		peak, unplanned = e.planner(config, snapshot, plan.Options{Horizon: plan.DefaultHorizon, Targets: u.targets, RaiseOnly: true, Unattended: true})
+		peak, unplanned = e.planner(config, snapshot, plan.Options{Horizon: config.Quotas.Horizon, Targets: u.targets, RaiseOnly: true, Unattended: true})
 	}
 	asks := slices.Concat(plan.Unwatched(snapshot, peak, u.distrusted), asksFor(alarms, snapshot))
 	r := e.newRaising(config, s, snapshot, slices.DeleteFunc(asks, func(a plan.Ask) bool { return !included(a.Worker) }))

@@ -134,6 +134,7 @@ type Quotas struct {
 	Algorithm QuotaAlgorithm
 	Interval  time.Duration
 	Step      Millicores
+	Horizon   time.Duration // of past load that a fixed plan must hold
 	CutDelay  time.Duration
 	MinSaving Share
 	Guard     bool
@@ -153,6 +154,7 @@ func DefaultQuotas() Quotas {
 		Algorithm: BayesianOptimisation,
 		Interval:  time.Minute,
 		Step:      10,
+		Horizon:   7 * 24 * time.Hour,
 		MinSaving: 0.05,
 		Guard:     true,
 		OnStop:    RaiseToPeak,

@@ -79,6 +79,7 @@ func (d digest) quotas(q Quotas) {
 	d.text("algorithm", string(q.Algorithm), string(base.Algorithm))
 	whole(d, "interval", q.Interval, base.Interval)
 	whole(d, "step", q.Step, base.Step)
+	whole(d, "horizon", q.Horizon, base.Horizon)
 	whole(d, "cut_delay", q.CutDelay, base.CutDelay)
 	fraction(d, "min_saving", q.MinSaving, base.MinSaving)
 	d.text("guard", fmt.Sprint(q.Guard), fmt.Sprint(base.Guard))

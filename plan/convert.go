@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"time"
 
@@ -9,24 +10,45 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// historyHere is a topology's history as it would have been on its workers'
-// nodes: CPU that was measured at another speed is converted, and so is latency
-// that was measured over other links.
-func (in *inputs) historyHere(topology lang.Topology) record.History {
+// past is a topology's history as it would have been on its workers' nodes: CPU
+// that was measured at another speed is converted, and so is latency that was
+// measured over other links.
+type past struct {
+	record.History
+	// The packed hours are converted as they are read.
+	recorded  record.History
+	converter *converter
+}
+
+func (in *inputs) pastHere(topology lang.Topology) past {
 	history := in.unconverted[topology.Name]
 	if len(in.nodes) == 1 {
-		return history
+		return past{History: history}
 	}
-	c := converter{inputs: in, topology: topology, from: map[string]string{}}
+	c := &converter{inputs: in, topology: topology, from: map[string]string{}}
 	c.transitHere = in.transit(topology.Graph, func(worker string) string { return in.at[c.id(worker)] })
-	history.Recent, history.Hours = slices.Clone(history.Recent), slices.Clone(history.Hours)
-	for i := range history.Hours {
-		c.convert(&history.Hours[i].Busiest)
+	p := past{History: record.History{Recent: slices.Clone(history.Recent), Hours: slices.Clone(history.Hours)}, recorded: history, converter: c}
+	for i := range p.Hours {
+		c.convert(&p.Hours[i].Busiest)
 	}
-	for i := range history.Recent {
-		c.convert(&history.Recent[i])
+	for i := range p.Recent {
+		c.convert(&p.Recent[i])
 	}
-	return history
+	return p
+}
+
+// since is [record.History.Since], converted.
+func (p past) since(from time.Time) iter.Seq[*record.Observation] {
+	if p.converter == nil {
+		return p.Since(from)
+	}
+	return func(yield func(*record.Observation) bool) {
+		for o := range p.recorded.Since(from) {
+			if p.converter.convert(o); !yield(o) {
+				return
+			}
+		}
+	}
 }
 
 // converter remembers the nodes of the last observation, since they seldom change.
@@ -65,7 +87,7 @@ func (c *converter) convert(o *record.Observation) {
 // locate takes a sample that names no configured node to be from the worker's home.
 func (c *converter) locate(samples []record.WorkerSample) {
 	clear(c.from)
-	c.seen, c.factors = samples, c.factors[:0]
+	c.seen, c.factors = slices.Clone(samples), c.factors[:0]
 	nodeOf := func(worker string) string { return cmp.Or(c.from[worker], c.homes[c.id(worker)]) }
 	for _, sample := range samples {
 		if _, configured := c.nodes[sample.Node]; configured {

@@ -10,7 +10,7 @@ import (
 // Curve is what has been learnt of how a topology's latency falls as it gets more CPU.
 type Curve struct {
 	Topology string
-	Rate     lang.Rate    // the highest of the last day, at which the curve holds
+	Rate     lang.Rate    // the highest of the horizon, at which the curve holds
 	Points   []CurvePoint // in order of CPU
 }
 
@@ -24,9 +24,9 @@ type CurvePoint struct {
 // Curves gives a curve for each topology that has been observed in a steady
 // state, as of its newest observation. It needs nothing from a runtime.
 func Curves(config *lang.Config, snapshot record.Snapshot) []Curve {
-	in := newInputs(config, snapshot, Options{Horizon: DefaultHorizon})
+	in := newInputs(config, snapshot, Options{Horizon: config.Quotas.Horizon})
 	var curves []Curve
-	for _, curve := range iter.Map(config.Topologies, func(t *lang.Topology) Curve { return in.size(*t).curve() }) {
+	for _, curve := range iter.Map(config.Topologies, func(t *lang.Topology) Curve { return in.size(*t, past{History: snapshot.Histories[t.Name]}).curve() }) {
 		if len(curve.Points) > 0 {
 			curves = append(curves, curve)
 		}
@@ -43,7 +43,7 @@ func (s *sizing) curve() Curve {
 	if !learnt {
 		return curve
 	}
-	problem, loaded := model.Over(s.record.Newest().End.Add(-DefaultHorizon))
+	problem, loaded := model.Over(s.record.Newest().End.Add(-s.options.Horizon))
 	if !loaded {
 		return curve
 	}

@@ -17,7 +17,7 @@ func TestHoldsWhileTheMetricsLeaveDoubt(t *testing.T) {
 	}{
 		"no rate":              {func(t *record.Traffic) { t.Rate = record.Maybe[lang.Rate]{} }, "no rate (rate_per_s)"},
 		"no latency":           {func(t *record.Traffic) { t.Latency = record.Maybe[record.Milliseconds]{} }, "no latency (latency_ms)"},
-		"the buckets end":      {func(t *record.Traffic) { t.AtLeast = true }, "wider buckets"},
+		"the buckets end":      {func(t *record.Traffic) { t.AtLeast = true }, "an edge at the SLO"},
 		"only a mean":          {func(t *record.Traffic) { t.Percentile = record.Some(lang.Mean) }, "is the mean"},
 		"many events time out": {func(t *record.Traffic) { t.Failures = record.Some[lang.Rate](400) }, "400 events/s fail"},
 	} {
@@ -28,7 +28,7 @@ func TestHoldsWhileTheMetricsLeaveDoubt(t *testing.T) {
 			spoilt := traffic(1000, 90)
 			c.spoil(&spoilt)
 			s.observe(1, spoilt, sample(1000, 200, 0))
-			for _, p := range []outcome{s.next(), s.daily()} {
+			for _, p := range []outcome{s.next(), s.fixed()} {
 				p.gives(0, 1000, 1000).because(0, plan.MissingMetrics, c.words).warns(c.words)
 			}
 		})
@@ -62,7 +62,7 @@ func TestHoldsWithNoObservationsOrOldOnes(t *testing.T) {
 	s.observe(10, traffic(1000, 20), sample(1000, 200, 0))
 	s.snapshot.Now = s.snapshot.Now.Add(2 * time.Hour)
 	s.next().gives(0, 1000, 1000).because(0, plan.MissingMetrics, "2h old")
-	s.daily().gives(0, 210, 900)
+	s.fixed().gives(0, 1000, 1000).because(0, plan.MissingMetrics, "2h old")
 }
 
 func TestHoldsATopologyThatCannotBeRead(t *testing.T) {
@@ -80,7 +80,7 @@ func TestHoldsOnANodeWhoseSizeCannotBeRead(t *testing.T) {
 	s.config.Nodes[0].CPU = 0
 	s.snapshot.Hosts = map[string]record.Host{"n": {Problem: "no answer in time"}}
 	s.next().gives(0, 1000, 1000).because(0, plan.Unreachable, "no answer in time")
-	s.daily().gives(0, 1000, 1000)
+	s.fixed().gives(0, 1000, 1000)
 }
 
 func TestSizesAnUnobservedWorkerFromItsOperators(t *testing.T) {
@@ -111,27 +111,19 @@ func TestARateThatNothingBearsOutIsNotBelieved(t *testing.T) {
 			s := newScene(t, oneWorker, "")
 			honest, worker := queue(2000, 1000)
 			s.observe(10, honest, worker)
-			right := s.daily().limit(0)
+			right := s.fixed().limit(0)
 
 			leapt, unmoved := honest, worker
 			leapt.Rate.Value, unmoved.Usage = lie.factor*honest.Rate.Value, lie.usage
 			s.observe(3, leapt, unmoved)
 			s.next().gives(0, 1000, 1000).because(0, plan.Waiting, "does not bear out")
 
-			s.observe(2, honest, worker)
-			s.daily().gives(0, right-30, right+30)
+			s.observe(90, honest, worker)
+			s.fixed().gives(0, right-30, right+30)
 
-			// Later the leap is in an hourly summary alone.
-			history := s.snapshot.Histories["t"]
-			leap := history.Recent[12]
-			history.Hours = []record.Hour{
-				{Start: leap.End.Add(-time.Hour), Intervals: 60, MedianRate: 2000, HighRate: 2000, Busiest: history.Recent[0]},
-				{Start: leap.End.Add(-time.Minute), Intervals: 60, MedianRate: 2000, HighRate: leap.Rate.Value, Busiest: leap},
-			}
-			history.Recent = nil
-			s.snapshot.Histories["t"] = history
-			s.observe(10, honest, worker)
-			s.daily().gives(0, right-30, right+30)
+			// Later the leap is in a packed hour alone.
+			s.observe(record.RecentIntervals, honest, worker)
+			s.fixed().gives(0, right-30, right+30)
 		})
 	}
 }
@@ -147,5 +139,5 @@ func TestSaysWhenTheLimitsWereNotRecorded(t *testing.T) {
 	s := newScene(t, oneWorker, "")
 	s.observe(10, traffic(1000, 20), record.WorkerSample{Usage: record.Some[record.Usage](200)})
 	s.connect(1000)
-	s.daily().gives(0, 1000, 1000).because(0, plan.Waiting, "which limit worker a had")
+	s.next().gives(0, 1000, 1000).because(0, plan.Waiting, "which limit worker a had")
 }

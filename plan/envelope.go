@@ -23,10 +23,11 @@ type Strength int
 
 // The strengths. Doubt forbids cuts and never raises, so few holds are Closed.
 const (
-	Open   Strength = iota
-	Soft            // no cut, unless cpu or max_cpu calls for it
-	Firm            // nothing but a raise
-	Closed          // no change
+	Open     Strength = iota
+	Yielding          // no cut, unless the configuration or a more pressing claim on a full node calls for it
+	Soft              // no cut, unless cpu or max_cpu calls for it
+	Firm              // nothing but a raise
+	Closed            // no change
 )
 
 var strengths = map[record.HoldKind]Strength{
@@ -35,11 +36,12 @@ var strengths = map[record.HoldKind]Strength{
 	record.PausedAll: Closed, record.LeasedElsewhere: Closed,
 }
 
-// restrict adds a hold. The first of the strongest gives the reason.
+// restrict adds a hold. The first gives the reason, unless a later one forbids more than cuts.
 func (e *Envelope) restrict(strength Strength, why Reason) {
-	if strength > e.Strength {
-		e.Hold, e.Strength = &why, strength
+	if e.Hold == nil || (strength >= Firm && strength > e.Strength) {
+		e.Hold = &why
 	}
+	e.Strength = max(e.Strength, strength)
 }
 
 // Envelopes gives each configured worker's, as far as it can be told with no observation.
@@ -120,23 +122,6 @@ func (e Envelope) Forbids(c Change) bool {
 
 // closed workers keep their limit whatever happens.
 func (e Envelope) closed() bool { return e.Strength == Closed }
-
-// confine keeps what a worker wants from breaking its hold.
-func (w *worker) confine() {
-	if w.Strength == Open || w.closed() {
-		return
-	}
-	cut := w.sized && record.Limit(w.want).Below(w.current.Value)
-	if w.Strength == Firm || cut && w.CPU == 0 {
-		w.reasons.unchanged = *w.Hold
-	}
-	switch {
-	case w.Strength == Firm && cut:
-		w.sized = false
-	case w.CPU == 0:
-		w.forbidCut(w.current.Value)
-	}
-}
 
 // checkAttainable fails if the configuration asks for a new limit that cannot be had.
 func (w *worker) checkAttainable(live record.LiveWorker) error {

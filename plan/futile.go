@@ -6,20 +6,23 @@ import (
 	"slices"
 
 	"github.com/vrebalance/vrb/plan/internal/history"
-	"github.com/vrebalance/vrb/state/record"
 )
 
-// giveBackIfFutile stops the climb when the SLO is missed and CPU is not why:
-// nothing is throttled, or twice the CPU has made no difference. It goes back to
-// the least CPU that did as well.
-func (s *sizing) giveBackIfFutile() bool {
+func (s *sizing) isFutile() bool {
+	_, futile := s.futility()
+	return futile
+}
+
+// futility stops the climb when the SLO is missed and CPU is not why: nothing is
+// throttled, or twice the CPU has made no difference.
+func (s *sizing) futility() (why Reason, futile bool) {
 	const (
 		doubled = 1.9
 		same    = 1.15 // latencies within this factor
 	)
 	newest := s.record.Newest()
 	if newest.Condition != history.Steady || !newest.Missed() {
-		return false
+		return why, false
 	}
 	misses := slices.DeleteFunc(slices.Clone(s.record.Trailing(func(in history.Interval) bool { return in.Missed() })),
 		func(in history.Interval) bool { return in.Condition != history.Steady })
@@ -33,28 +36,14 @@ func (s *sizing) giveBackIfFutile() bool {
 		leanest = misses[i]
 	}
 	if !asGood(newest) || !richest.Calm() && s.allotted(richest) < doubled*s.allotted(leanest) {
-		return false
+		return why, false
 	}
 
 	evidence := "nothing is throttled"
 	if s.allotted(richest) > same*s.allotted(leanest) {
 		evidence = "more CPU did not help"
 	}
-	why := Reason{CPUNotTheCause, fmt.Sprintf("%s, but %s, so CPU may not be the cause", s.missFacts(), evidence)}
-	s.warn("misses its SLO: %s. Check memory and garbage collection, I/O, and workers bound to one thread", why.Message)
-	growth := max(float64(newest.Rate.Value/leanest.Rate.Value), 1)
-	for i, w := range s.observed {
-		w.hold(why)
-		then, now := leanest.Workers[i].Limit.Value, newest.Workers[i].Limit.Value
-		// A little growth is noise, and limits need not follow it.
-		if growth > same {
-			then = record.Limit(roundUp(growth*float64(then), s.quotas.Step))
-		}
-		if then.Below(now) {
-			w.ask(then.Or(0), always(why))
-		}
-	}
-	return true
+	return Reason{CPUNotTheCause, fmt.Sprintf("%s, but %s, so CPU may not be the cause", s.missFacts(newest), evidence)}, true
 }
 
 // allotted is the CPU that an interval had for each event a second.

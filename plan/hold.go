@@ -13,6 +13,70 @@ import (
 
 // This file has the cases in which too little is known to cut anything.
 
+// knowledge is how much the record says of a topology as it is now.
+type knowledge int
+
+const (
+	nothingCurrent knowledge = iota
+	partial                  // it lacks a worker
+	whole
+)
+
+// holdWhereUnsure narrows the envelopes, for the most pressing reason first.
+func (s *sizing) holdWhereUnsure() knowledge {
+	unreachable := s.holdIfUnreachable()
+	switch {
+	case len(s.observed) == 0:
+		return nothingCurrent
+	case s.isOutdated():
+		if !unreachable {
+			s.holdAndWarn(MissingMetrics, s.ageFacts())
+		}
+		return nothingCurrent
+	}
+	known := whole
+	if unreachable || s.holdIfIncomplete() {
+		known = partial
+	}
+	s.holdIfUnmeasured()
+	if s.quotas.Algorithm == lang.VRebalance && s.options.Horizon == 0 {
+		return known // the paper has no other safeguard
+	}
+	s.holdIfStalled()
+	s.holdIfStale()
+	s.holdIfUnproven()
+	s.holdDisbelieved()
+	s.holdIfUnwell()
+	s.holdWhileSettling()
+	return known
+}
+
+// hold forbids the topology's cuts.
+func (s *sizing) hold(strength Strength, why Reason) {
+	for _, w := range s.workers {
+		w.restrict(strength, why)
+	}
+}
+
+// holdAsObserved also keeps the limits from being less than in the newest interval.
+func (s *sizing) holdAsObserved(strength Strength, why Reason) {
+	s.hold(strength, why)
+	for i := range s.observed {
+		s.holdOneAsObserved(i, strength, why)
+	}
+}
+
+func (s *sizing) holdOneAsObserved(worker int, strength Strength, why Reason) {
+	w := s.observed[worker]
+	w.restrict(strength, why)
+	w.lastSeen = s.record.Newest().Workers[worker].Limit.Or(w.current.Value)
+}
+
+func (s *sizing) holdAndWarn(cause Cause, why string) {
+	s.hold(Soft, Reason{cause, why})
+	s.warn("holds its limits: %s", why)
+}
+
 func (s *sizing) holdIfUnreachable() bool {
 	var first *worker
 	for _, w := range s.workers {
@@ -30,12 +94,7 @@ func (s *sizing) holdIfUnreachable() bool {
 		return false
 	}
 	for _, w := range s.workers {
-		why := Reason{Unreachable, cmp.Or(w.problem, fmt.Sprintf("worker %s of its topology cannot be read", first.ID.Worker))}
-		w.hold(why)
-		w.restrict(Soft, why)
-		if w.problem != "" {
-			w.sized, w.reasons = false, always(why)
-		}
+		w.restrict(Soft, Reason{Unreachable, cmp.Or(w.problem, fmt.Sprintf("worker %s of its topology cannot be read", first.ID.Worker))})
 	}
 	return true
 }
@@ -46,36 +105,70 @@ func Outdated(o record.Observation, now time.Time, quotas lang.Quotas) bool {
 	return now.Sub(o.End) > patience*max(quotas.Interval, o.Window)
 }
 
-func (s *sizing) isOutdated() bool {
-	return s.now.Sub(s.newest.End) > s.options.Horizon && Outdated(s.newest, s.now, s.quotas)
+func (s *sizing) isOutdated() bool { return s.isOlderThan(s.options.Horizon) }
+
+func (s *sizing) isOlderThan(age time.Duration) bool {
+	return s.now.Sub(s.newest.End) > age && Outdated(s.newest, s.now, s.quotas)
 }
 
-func (s *sizing) holdOutdated() {
-	age := s.now.Sub(s.record.Newest().End)
-	s.holdAll(MissingMetrics, fmt.Sprintf("the newest observation is %s old; vrb observe and vrb watch record new ones", span(age)))
+func (s *sizing) ageFacts() string {
+	return fmt.Sprintf("the newest observation is %s old; vrb observe and vrb watch record new ones", span(s.now.Sub(s.newest.End)))
 }
 
-// restrictIfUnmeasured keeps a cut from resting on earlier intervals alone.
-func (s *sizing) restrictIfUnmeasured() {
-	if len(s.observed) > 0 && !s.newest.IsWhole(s.topology.Metrics) {
-		s.restrict(Reason{MissingMetrics, "the newest interval lacks its rate or its latency"})
+// holdIfIncomplete holds if the newest observation has lost a worker.
+func (s *sizing) holdIfIncomplete() bool {
+	for _, w := range s.workers {
+		sampled := func(o record.Observation) bool {
+			_, found := o.Worker(w.ID.Worker)
+			return found
+		}
+		if !slices.Contains(s.observed, w) && slices.ContainsFunc(s.past.Recent, sampled) {
+			s.holdAndWarn(MissingMetrics, fmt.Sprintf("the newest observation lacks worker %s", w.ID.Worker))
+			return true
+		}
 	}
+	return false
 }
 
-// restrictIfStalled tells a pipeline that hangs from one that idles. No event
-// passes through either, and cuts would cripple the first once it was freed.
-func (s *sizing) restrictIfStalled() {
+// holdIfUnmeasured keeps a cut from resting on earlier intervals alone, and names the series that is missing.
+func (s *sizing) holdIfUnmeasured() {
+	newest, slo := s.record.Newest(), s.topology.SLO.Percentile
+	latency, rate := "latency_ms", "rate_per_s"
+	if metrics := s.topology.Metrics; metrics != nil && metrics.LatencyLog != "" {
+		latency, rate = "latency_log", "latency_log"
+	} else if metrics != nil {
+		latency, rate = metrics.Latency.String(), cmp.Or(metrics.Events.String(), metrics.Latency.String())
+	}
 	var why string
-	switch backlog := s.record.Newest().Backlog; {
-	case backlog.Known && backlog.Value >= 1:
-		why = fmt.Sprintf("no event is handled, yet %s are waiting: a worker may hang", count(backlog.Value))
-	case !backlog.Known && s.stoppedSuddenly():
-		why = "events have stopped all at once, and with no backlog gauge a worker that hangs looks the same"
-	default:
+	switch {
+	case newest.DoubtedRate > 0:
+		s.holdAndWarn(Waiting, fmt.Sprintf("the rate (%s) has leapt to %s, which the use of CPU does not bear out", rate, perSecond(newest.DoubtedRate)))
 		return
+	case newest.Rate.Known && (newest.Latency.Known || newest.Rate.Value == 0):
+		return
+	case !newest.Rate.Known && !newest.Latency.Known:
+		why = fmt.Sprintf("the newest interval has no rate (%s) and no latency (%s)", rate, latency)
+	case !newest.Rate.Known:
+		why = fmt.Sprintf("the newest interval has no rate (%s)", rate)
+	case !newest.IsAt(slo):
+		why = fmt.Sprintf("the SLO is on the %s, but the latency on offer (%s) is the %s; measure the %[1]s, or set the SLO's percentile to match",
+			slo, latency, newest.Percentile.Value)
+	default:
+		why = fmt.Sprintf("the newest interval has no latency (%s)", latency)
 	}
-	s.restrict(Reason{Stalled, why})
-	s.warn("holds its limits: %s", why)
+	s.holdAndWarn(MissingMetrics, why)
+}
+
+// holdIfStalled tells a pipeline that hangs from one that idles. No event
+// passes through either, and cuts would cripple the first once it was freed.
+func (s *sizing) holdIfStalled() {
+	switch backlog := s.record.Newest().Backlog; {
+	case !s.newestIs(history.Idle):
+	case backlog.Known && backlog.Value >= 1:
+		s.holdAndWarn(Stalled, fmt.Sprintf("no event is handled, yet %s are waiting: a worker may hang", count(backlog.Value)))
+	case !backlog.Known && s.stoppedSuddenly():
+		s.holdAndWarn(Stalled, "events have stopped all at once, and with no backlog gauge a worker that hangs looks the same")
+	}
 }
 
 // stoppedSuddenly reports whether the load had not died down when it stopped.
@@ -97,62 +190,40 @@ func (s *sizing) stoppedSuddenly() bool {
 	return slices.Max(working[max(len(working)-lastFew, 0):]) >= diedDown*peak
 }
 
-// holdIfIncomplete holds if the newest observation has lost a worker.
-func (s *sizing) holdIfIncomplete(past record.History) bool {
-	for _, w := range s.workers {
-		sampled := func(o record.Observation) bool {
-			_, found := o.Worker(w.ID.Worker)
-			return found
-		}
-		if !slices.Contains(s.observed, w) && slices.ContainsFunc(past.Recent, sampled) {
-			s.holdAll(MissingMetrics, fmt.Sprintf("the newest observation lacks worker %s", w.ID.Worker))
-			return true
-		}
+func (s *sizing) holdIfStale() {
+	if newest := s.record.Newest(); newest.Condition == history.Stale {
+		s.hold(Soft, Reason{Waiting, fmt.Sprintf("the latency covers %s, and so still shows an earlier limit", span(max(newest.Window, newest.LatencyWindow)))})
 	}
-	return false
 }
 
-// holdUnmeasured names the series that the newest interval lacks.
-func (s *sizing) holdUnmeasured() {
-	newest, slo := s.record.Newest(), s.topology.SLO.Percentile
-	latency, rate := "latency_ms", "rate_per_s"
-	if metrics := s.topology.Metrics; metrics != nil && metrics.LatencyLog != "" {
-		latency, rate = "latency_log", "latency_log"
-	} else if metrics != nil {
-		latency, rate = metrics.Latency.String(), cmp.Or(metrics.Events.String(), metrics.Latency.String())
+// holdIfUnproven holds where the latency is within the SLO, and yet does not show that it is met.
+func (s *sizing) holdIfUnproven() {
+	if why, unproven := s.unproven(); unproven {
+		s.holdAsObserved(Soft, Reason{MissingMetrics, why})
+		s.warn("cannot be said to meet its SLO: %s", why)
 	}
-	var why string
-	switch {
-	case newest.DoubtedRate > 0:
-		s.holdAll(Waiting, fmt.Sprintf("the rate (%s) has leapt to %s, which the use of CPU does not bear out", rate, perSecond(newest.DoubtedRate)))
-		return
-	case !newest.Rate.Known && !newest.Latency.Known:
-		why = fmt.Sprintf("the newest interval has no rate (%s) and no latency (%s)", rate, latency)
-	case !newest.Rate.Known:
-		why = fmt.Sprintf("the newest interval has no rate (%s)", rate)
-	case !newest.IsAt(slo):
-		why = fmt.Sprintf("the SLO is on the %s, but the latency on offer (%s) is the %s; measure the %[1]s, or set the SLO's percentile to match",
-			slo, latency, newest.Percentile.Value)
+}
+
+func (s *sizing) unproven() (why string, unproven bool) {
+	switch newest := s.record.Newest(); newest.Verdict {
+	case record.Failing:
+		return fmt.Sprintf("%s fail, and the latency of %s counts only the rest", perSecond(newest.Failures.Value), milliseconds(newest.Latency.Value)), true
+	case record.Censored:
+		return fmt.Sprintf("%s is over %s, and the histogram's buckets do not tell whether it is over %s; give it an edge at the SLO",
+			s.topology.SLO.Percentile, milliseconds(newest.Latency.Value), milliseconds(record.MillisecondsOf(s.topology.SLO.Latency))), true
 	default:
-		why = fmt.Sprintf("the newest interval has no latency (%s)", latency)
+		return "", false
 	}
-	s.holdAll(MissingMetrics, why)
 }
 
-// awaitWindow holds while the latency still covers an earlier limit, but for
-// keeping pace with a load that grows meanwhile.
-func (s *sizing) awaitWindow() {
-	const noticeable = 1.05
-	newest := s.record.Newest()
-	waiting := s.record.Trailing(func(in history.Interval) bool { return in.Condition == history.Stale && in.SameLimits(newest) })
-	growth := float64(newest.Rate.Value / waiting[0].Rate.Value)
-	why := Reason{Waiting, fmt.Sprintf("the latency covers %s, and so still shows an earlier limit", span(max(newest.Window, newest.LatencyWindow)))}
-	for i, w := range s.observed {
-		w.hold(why)
-		if sample := newest.Workers[i]; growth > noticeable && !history.IsCalm(sample) && sample.Limit.Known {
-			grown := Reason{SLOAtRisk, fmt.Sprintf("the load has grown by %s since its limit was set", percent(lang.Share(growth-1)))}
-			w.ask(roundUp(growth*float64(sample.Limit.Value), s.quotas.Step), reasons{grown, why, why})
-			w.forbidCut(sample.Limit.Value)
+func (s *sizing) holdDisbelieved() {
+	for i, why := range s.record.Newest().DoubtedUse {
+		if why != history.Plausible {
+			w := s.observed[i]
+			w.restrict(Soft, Reason{MissingMetrics, fmt.Sprintf("the newest interval shows %s, which cannot be true", why)})
+			if s.options.Horizon == 0 { // a fixed plan counts them all
+				s.warn("holds the limit of worker %s: %s", w.ID.Worker, w.Hold.Message)
+			}
 		}
 	}
 }

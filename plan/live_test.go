@@ -89,12 +89,12 @@ func TestProposesNoCutSmallerThanMinSaving(t *testing.T) {
 	s := newScene(t, oneWorker+`quotas { min_saving = "20%%" }`, "")
 	s.observe(20, traffic(1000, 20), sample(2000, 900, 0))
 	s.connect(2000)
-	planned := s.daily().limit(0)
+	planned := s.fixed().limit(0)
 	s.connect(planned * 115 / 100)
-	s.daily().does(0, plan.NoOp)
+	s.fixed().does(0, plan.NoOp)
 	s.next().does(0, plan.Update)
 	s.connect(planned * 140 / 100)
-	s.daily().does(0, plan.Update)
+	s.fixed().does(0, plan.Update)
 }
 
 func TestOptionsNarrowWhatChanges(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/state/record"
 )
 
 // locations are workers' nodes. One with no node yet has "".
@@ -49,6 +48,5 @@ func (in *inputs) speed(node string) float64 { return cmp.Or(in.nodes[node].Spee
 func (in *inputs) sizeAt(topology lang.Topology, at locations) *sizing {
 	there := *in
 	there.at = at
-	there.snapshot.Histories = map[string]record.History{topology.Name: there.historyHere(topology)}
-	return there.size(topology)
+	return there.size(topology, there.pastHere(topology))
 }

@@ -17,13 +17,10 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// DefaultHorizon makes a plan that is reviewed at noon hold at night too.
-const DefaultHorizon = 24 * time.Hour
-
 // Options narrow what a plan is for.
 type Options struct {
-	// Horizon is the stretch of past load that the limits must hold. At 0 they
-	// hold the next interval alone.
+	// Horizon is the stretch of the record that fixed limits must hold, as a rule
+	// that of [lang.Quotas]. At 0 the limits hold the next interval alone.
 	Horizon time.Duration
 	// Targets are the workers that may change; all of them if it is empty.
 	Targets lang.Addresses
@@ -56,7 +53,6 @@ func Make(config *lang.Config, snapshot record.Snapshot, options Options) (Plan,
 	before, after := in.place()
 	sizings := after.sizings
 	nodes := in.shareNodes(sizings)
-	holdStill(sizings, nodes)
 
 	var misfits []string
 	if after.model != nil {

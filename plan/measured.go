@@ -19,7 +19,7 @@ func (s *sizing) peak() record.Maybe[lang.Rate] {
 		return record.Maybe[lang.Rate]{}
 	}
 	peak := s.record.Newest().Rate.Value
-	if since := s.now.Add(-s.options.Horizon); s.options.Horizon > 0 {
+	if since := s.newest.End.Add(-s.options.Horizon); s.options.Horizon > 0 {
 		for _, in := range slices.Concat(s.record.Peaks, s.record.Recent) {
 			if in.End.After(since) {
 				peak = max(peak, in.Rate.Value)
@@ -38,7 +38,7 @@ func (s *sizing) use(w *worker, peak record.Maybe[lang.Rate]) record.Maybe[recor
 		return record.Maybe[record.Usage]{}
 	}
 	newest := s.record.Newest()
-	if s.record.RateFromUsage || !newest.Rate.Known {
+	if s.evidence != nil || s.record.RateFromUsage || !newest.Rate.Known {
 		return record.Some(w.demand)
 	}
 	// The demand is for the highest rate that its limit was sized for.
@@ -61,7 +61,7 @@ func (s *sizing) wanted(w *worker) record.Maybe[record.Usage] {
 	case w.sized && s.behind():
 		return steady
 	case w.sized:
-		return record.Some(record.Usage(w.want))
+		return record.Some(record.Usage(w.wanted()))
 	case w.current.Value != record.NoLimit:
 		return record.Some(record.Usage(w.current.Value))
 	default:

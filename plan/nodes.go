@@ -26,9 +26,12 @@ type node struct {
 type nodes map[string]*node
 
 // shareNodes turns what the workers want into limits that fit their nodes.
+// What is left over lets limits stay that are not worth changing.
 func (in *inputs) shareNodes(sizings []*sizing) nodes {
 	all, step := nodes{}, in.config.Quotas.Step
+	var stays [][]stay
 	for _, s := range sizings {
+		stays = append(stays, s.stays)
 		for _, w := range s.workers {
 			if w.Node == "" {
 				continue
@@ -49,7 +52,34 @@ func (in *inputs) shareNodes(sizings []*sizing) nodes {
 			n.workers[i].grant(limit)
 		}
 	}
+	// Trying all at once first is what makes a second plan empty: after an apply,
+	// the stays are exactly those that fitted together before.
+	if !all.allow(slices.Concat(stays...)) {
+		for _, group := range stays {
+			all.allow(group)
+		}
+	}
 	return all
+}
+
+// allow takes the stays if they fill no node past its capacity, or past what it has already.
+func (all nodes) allow(stays []stay) bool {
+	extra := map[*node]lang.Millicores{}
+	for _, s := range stays {
+		w := s.worker
+		extra[all[w.Node]] += (w.taken(s.limit) - w.taken(w.limit)) * lang.Millicores(w.replicas)
+	}
+	for n, more := range extra {
+		if n != nil && more > 0 && n.allotted()+more > n.capacity {
+			return false
+		}
+	}
+	for _, s := range stays {
+		if s.worker.limit != s.limit {
+			s.worker.limit, s.worker.reasons.unchanged = s.limit, s.why
+		}
+	}
+	return true
 }
 
 func (w *worker) claim(step lang.Millicores) share.Claim {
@@ -58,11 +88,12 @@ func (w *worker) claim(step lang.Millicores) share.Claim {
 		claim.Kept = w.taken(w.current.Value)
 		return claim
 	}
-	claim.Floor, claim.Kept, claim.Defended = w.Floor, min(w.kept, claim.Current), w.defended
+	claim.Floor, claim.Held, claim.Defended = w.Floor, w.held, w.defended
 	claim.Demand, claim.Want = roundUp(w.demand, 1), min(w.want, w.whole.RoundDown(step))
 	if known := max(claim.Demand, w.enough); w.moves() && known > 0 {
 		// What it had elsewhere gives it no right to overfill this node.
-		claim.Kept, claim.Current = 0, min(claim.Current, known)
+		claim.Want = min(max(w.want, w.held), w.whole.RoundDown(step))
+		claim.Held, claim.Current = 0, min(claim.Current, known)
 	}
 	return claim
 }

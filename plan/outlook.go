@@ -19,25 +19,21 @@ func (s *sizing) outlook() Outlook {
 	}
 	newest := s.record.Newest()
 	o.Observed, o.ObservedAtLeast, o.Failures = s.measured, newest.Latency.Known && newest.AtLeast, newest.Failures.Value
-	if len(s.problems) == 0 {
-		s.warnOfBounds(newest.Missed())
-		return o
+	if s.evidence != nil {
+		s.evidence.show(s, &o)
+	} else if len(s.problems) > 0 {
+		prediction := s.problems[len(s.problems)-1].Predict(s.plannedLimits())
+		o.MissProbability = significant(prediction.Risk)
+		if !prediction.Overwhelmed {
+			o.Predicted, o.PredictedLow, o.PredictedHigh = significant(prediction.Median), significant(prediction.Low), significant(prediction.High)
+		}
 	}
-	limits := make([]lang.Millicores, len(s.observed))
-	for i, w := range s.observed {
-		limits[i] = w.limit.Or(w.whole)
-	}
-	problem := s.problems[0]
-	if s.options.Horizon == 0 {
-		problem = s.problems[len(s.problems)-1]
-	}
-	prediction := problem.Predict(limits)
-	o.MissProbability = significant(prediction.Risk)
-	if !prediction.Overwhelmed {
-		o.Predicted, o.PredictedLow, o.PredictedHigh = significant(prediction.Median), significant(prediction.Low), significant(prediction.High)
-	}
-	s.warnOfBounds(prediction.Risk > 2*slo.Budget)
+	s.warnOfBounds(newest.Missed() || o.MissProbability.Value > 2*slo.Budget)
 	return o
+}
+
+func (s *sizing) plannedLimits() []lang.Millicores {
+	return s.limitsBy(func(w *worker) record.Limit { return w.limit })
 }
 
 // warnOfBounds names the throttled workers that the configuration keeps from more CPU.

@@ -32,7 +32,7 @@ func loadFleet(t *testing.T, source string) *fleet {
 }
 
 func newFleet(t failer, config *lang.Config) *fleet {
-	return &fleet{t: t, config: config, options: plan.Options{Horizon: plan.DefaultHorizon}, snapshot: record.Snapshot{
+	return &fleet{t: t, config: config, options: plan.Options{Horizon: config.Quotas.Horizon}, snapshot: record.Snapshot{
 		Now:       time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC),
 		Histories: map[string]record.History{},
 		Hosts:     map[string]record.Host{},
@@ -100,6 +100,7 @@ func (f *fleet) observe(name string, rate lang.Rate, use map[string]record.Usage
 		history.Recent = append(history.Recent, o)
 	}
 	f.snapshot.Histories[name] = history
+	f.options.Horizon = min(f.options.Horizon, intervals*time.Minute)
 }
 
 func (f *fleet) newest() *record.Observation {

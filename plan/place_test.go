@@ -104,7 +104,11 @@ func TestObservationsFollowAMovedWorker(t *testing.T) {
 func TestLatencyFollowsAMovedWorker(t *testing.T) {
 	f := observedInTheCloud(t)
 	for i := range f.snapshot.Histories["etl"].Recent {
-		f.snapshot.Histories["etl"].Recent[i].Latency.Value += 140 // there and back
+		o := &f.snapshot.Histories["etl"].Recent[i]
+		o.Latency.Value += 140 // there and back
+		for w := range o.Workers {
+			o.Workers[w].Throttled.Value = 0
+		}
 	}
 	outlook := f.checkMoves("parse:gw score:gw").Topologies[0]
 	if outlook.Observed.Value < 170 || !outlook.Predicted.Known || outlook.Predicted.Value > 140 {
@@ -273,7 +277,7 @@ func TestNothingFits(t *testing.T) {
 		t.Errorf("error = %v, want %q", err, want)
 	}
 	p := loadFleet(t, tooSmall).run("vm", record.NoLimit, "parse", "score").checkMoves("score:gw")
-	checkWarned(t, p, "topology.etl is 50m short on node vm")
+	checkWarned(t, p, "the claims on node vm come to 250m, 50m more than its 200m")
 }
 
 func TestSLOThatNoPlacementKeeps(t *testing.T) {

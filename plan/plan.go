@@ -35,6 +35,10 @@ type ResourceChange struct {
 	Reason   Reason `json:"reason"`
 	// Hold is set where the limit may not be cut just now.
 	Hold *Reason `json:"hold,omitempty"`
+	// Possible is the lower limit that a record too short for the horizon would allow.
+	Possible record.Limit `json:"possible_cpu_millicores,omitzero"`
+	// Peak is set in a fixed plan.
+	Peak *Peak `json:"peak,omitempty"`
 	// Replicas is set where the worker has more than one.
 	Replicas int `json:"replicas,omitempty"`
 	// Drift is set where something else has changed the limit that vrb left.
@@ -93,7 +97,7 @@ type Move struct {
 	Stateless bool `json:"stateless,omitempty"`
 }
 
-// Seconds is a modelled time.
+// Seconds is a length of time.
 type Seconds float64
 
 // QoSChange scores the placement as it is and as it will be.
@@ -131,6 +135,9 @@ type Outlook struct {
 	PredictedLow    record.Maybe[record.Milliseconds] `json:"predicted_low_ms"`
 	PredictedHigh   record.Maybe[record.Milliseconds] `json:"predicted_high_ms"`
 	MissProbability record.Maybe[lang.Share]          `json:"miss_probability"`
+
+	// Replay is set in a fixed plan that has a record.
+	Replay *Replay `json:"replay,omitempty"`
 }
 
 // Blind lists the topologies of which nothing could be sized, for want of facts.

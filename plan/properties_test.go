@@ -85,7 +85,7 @@ func TestAnyPlanKeepsItsPromises(t *testing.T) {
 	for seed := range uint64(300) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			s := arbitrary(t, rand.New(rand.NewPCG(seed, 0)))
-			options := plan.Options{Horizon: time.Duration(seed%2) * plan.DefaultHorizon}
+			options := plan.Options{Horizon: []time.Duration{0, s.length(), 0, s.config.Quotas.Horizon}[seed%4]}
 			first := s.plan(options)
 			s.checkBounds(first)
 			s.checkNoBlindCut(first)
@@ -152,6 +152,6 @@ topology "t" {
 		s.observe(1, traffic, w, w, w, w, w)
 	}
 	for b.Loop() {
-		s.daily()
+		s.fixed()
 	}
 }

@@ -2,21 +2,22 @@ package plan
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan/internal/vrebalance"
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// Memory is how many of a topology's newest intervals a plan needs in its
-// [record.History].
-func Memory(quotas lang.Quotas) int {
+// Memory is how much of a topology's [record.History] a plan for a horizon needs.
+func Memory(quotas lang.Quotas, horizon time.Duration) record.Depth {
+	const daysOfHabit, partHours = 3 * 24 * time.Hour, 2
+	depth := record.Depth{Intervals: record.RecentIntervals, Hours: int(max(horizon, quotas.Horizon, quotas.CutDelay, daysOfHabit)/time.Hour) + partHours}
 	if quotas.Algorithm == lang.VRebalance {
 		// Its trials at a level of load are made once, and wanted again each day.
-		const threeDaysOfMinutes = 3 * 24 * 60
-		return threeDaysOfMinutes
+		depth.Intervals = int(daysOfHabit / time.Minute)
 	}
-	return record.RecentIntervals
+	return depth
 }
 
 // sizeAsPublished follows the paper, with none of the safeguards of bo but for
@@ -25,9 +26,10 @@ func (s *sizing) sizeAsPublished() {
 	newest := s.record.Newest()
 	if !vrebalance.Evaluates(newest) {
 		if newest.Rate.Known && newest.Latency.Known {
-			s.holdAll(Waiting, "a limit changed within the newest interval")
-		} else {
-			s.holdUnmeasured()
+			s.holdAndWarn(Waiting, "a limit changed within the newest interval")
+		}
+		for _, w := range s.observed {
+			w.leave(Reason{Idle, "no events arrive"})
 		}
 		return
 	}
@@ -51,6 +53,6 @@ func (s *sizing) sizeAsPublished() {
 	}
 	for i, w := range s.observed {
 		w.demand = 0 // the paper shares a full node by what is wanted alone
-		w.ask(choice.Limits[i], always(why))
+		w.propose(choice.Limits[i], always(why))
 	}
 }

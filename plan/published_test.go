@@ -37,7 +37,7 @@ func TestVRebalanceExploresAgainAfterTwoMissesButOnlyTo16Trials(t *testing.T) {
 	s.next().because(0, plan.BestTrial, "best of 5")
 	s.observe(1, traffic(1000, 300), sample(500, 300, 0))
 	s.next().because(0, plan.Trial, "trial 7")
-	s.daily().gives(0, 500, 500)
+	s.fixed().gives(0, 500, 500)
 	s.observe(30, traffic(1000, 300), sample(500, 300, 0))
 	s.next().because(0, plan.BestTrial, "best of 16")
 }
@@ -50,5 +50,5 @@ func TestVRebalanceKeepsAModelForEachLevelOfLoad(t *testing.T) {
 	s.observe(400, traffic(1500, 100), sample(900, 600, 0))
 	s.observe(1, traffic(510, 20), sample(900, 200, 0))
 	s.next().gives(0, 300, 300)
-	s.daily().gives(0, 900, 900)
+	s.fixed().gives(0, 900, 900)
 }

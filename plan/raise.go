@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan/internal/share"
@@ -46,9 +45,8 @@ func Raise(config *lang.Config, snapshot record.Snapshot, asks []Ask) Plan {
 		claims := make([]share.Claim, len(askers))
 		for i, w := range askers {
 			topology, _ := config.Topology(w.ID.Topology)
-			w.forbidCut(w.before)
 			claims[i], capacity = w.claim(step), capacity+lang.Millicores(w.before)*lang.Millicores(w.replicas)
-			claims[i].Priority = topology.Priority
+			claims[i].Priority, claims[i].Kept = topology.Priority, lang.Millicores(w.before)
 		}
 		for i, limit := range share.Divide(max(capacity, 0), step, claims) {
 			askers[i].grant(max(limit, lang.Millicores(askers[i].before)))
@@ -109,22 +107,22 @@ func firstLimit(adoption record.Adoption, live record.LiveWorker) record.Limit {
 }
 
 // Unwatched asks for the limits to leave workers with when nothing will follow
-// their load: those of peak, a plan over [DefaultHorizon]. Where that rests on
+// their load: those of peak, a fixed plan. Where that rests on
 // too little, or if distrusted is set, it asks for their first limits too.
 func Unwatched(snapshot record.Snapshot, peak Plan, distrusted bool) []Ask {
-	asks, predicted := peak.Asks(), map[string]bool{}
+	asks, outlooks := peak.Asks(), map[string]Outlook{}
 	for _, outlook := range peak.Topologies {
-		predicted[outlook.Name] = outlook.Predicted.Known
+		outlooks[outlook.Name] = outlook
 	}
 	for _, adoption := range snapshot.Adopted {
 		var doubt string
 		id := adoption.Worker
-		switch hours := len(snapshot.Histories[id.Topology].Hours); {
+		switch outlook := outlooks[id.Topology]; {
 		case distrusted:
 			doubt = "vrb is paused"
-		case time.Duration(hours)*time.Hour < DefaultHorizon:
-			doubt = "less than a day's load has been observed"
-		case !predicted[id.Topology]:
+		case outlook.Replay != nil && outlook.Replay.Lack != "":
+			doubt = outlook.Replay.Lack
+		case !outlook.Predicted.Known:
 			doubt = "what its peak needs is not known"
 		default:
 			continue

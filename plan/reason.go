@@ -50,6 +50,9 @@ const (
 	MissingMetrics Cause = "missing_metrics"
 	Unreachable    Cause = "unreachable"
 	Waiting        Cause = "waiting"      // for a warm-up, a metric's window or cut_delay
+	ShortRecord    Cause = "short_record" // it does not cover the horizon
+	BacklogGrowing Cause = "backlog_growing"
+	FailuresRising Cause = "failures_rising"
 	Stalled        Cause = "stalled"      // events have stopped, perhaps because a worker hangs
 	Unattainable   Cause = "unattainable" // the kernel allows no limit that the configuration does
 	Excluded       Cause = "excluded"

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -45,12 +44,7 @@ func (s *sizing) relieve() {
 			w.demand = max(w.demand, min(shown, w.demand/served))
 			why, least = Reason{Saturated, saturationFacts(sample)}, saturatedRaise*float64(limit)
 		}
-		w.ask(roundUp(max(multiple*float64(w.demand), least), s.quotas.Step), always(why))
-		if newest.Latency.Known && newest.Rate.Known {
-			w.defend(limit)
-		} else {
-			w.forbidCut(limit)
-		}
+		w.propose(roundUp(max(multiple*float64(w.demand), least), s.quotas.Step), always(why))
 	}
 }
 
@@ -87,8 +81,33 @@ func saturationFacts(sample record.WorkerSample) string {
 	return fmt.Sprintf("cannot keep up: it is throttled in %s of periods", percent(sample.Throttled.Value))
 }
 
-// sizeWithoutModel is for a record with no steady interval. It takes back what
-// was lent for a backlog, and otherwise holds.
+// raiseUnproven raises the workers whose throttling may be why the SLO is not shown to be met.
+func (s *sizing) raiseUnproven() {
+	const troublesome = 0.1 // of periods
+	why, unproven := s.unproven()
+	for i, sample := range s.record.Newest().Workers {
+		if w := s.observed[i]; unproven && sample.Throttled.Value > troublesome {
+			raised := Reason{SLOMissed, fmt.Sprintf("%s; it is throttled in %s of periods", why, percent(sample.Throttled.Value))}
+			w.proposeAtLeast(roundUp(roughHeadroom*float64(sample.Limit.Or(w.current.Value)), s.quotas.Step), always(raised))
+		}
+	}
+}
+
+// keepPace follows a load that grows while the latency still covers an earlier limit.
+func (s *sizing) keepPace() {
+	const noticeable = 1.05
+	newest := s.record.Newest()
+	waiting := s.record.Trailing(func(in history.Interval) bool { return in.Condition == history.Stale && in.SameLimits(newest) })
+	growth := float64(newest.Rate.Value / waiting[0].Rate.Value)
+	for i, sample := range newest.Workers {
+		if growth > noticeable && !history.IsCalm(sample) && sample.Limit.Known {
+			grown := Reason{SLOAtRisk, fmt.Sprintf("the load has grown by %s since its limit was set", percent(lang.Share(growth-1)))}
+			s.observed[i].proposeAtLeast(roundUp(growth*float64(sample.Limit.Value), s.quotas.Step), always(grown))
+		}
+	}
+}
+
+// sizeWithoutModel is for a record with no steady interval.
 func (s *sizing) sizeWithoutModel() {
 	newest := s.record.Newest()
 	s.exploring = true
@@ -96,30 +115,25 @@ func (s *sizing) sizeWithoutModel() {
 	if i := slices.IndexFunc(newest.Workers, func(w record.WorkerSample) bool { return !w.Limit.Known }); i >= 0 {
 		why += fmt.Sprintf(": the newest interval does not say which limit worker %s had", s.observed[i].ID.Worker)
 	}
-	for i, w := range s.observed {
-		sample := newest.Workers[i]
-		w.hold(Reason{Waiting, why})
-		if newest.Condition == history.Draining && sample.Usage.Known && sample.Limit.Value != record.NoLimit {
-			limit := min(roundUp(roughHeadroom*sample.Usage.Value, s.quotas.Step), lang.Millicores(sample.Limit.Value))
-			w.ask(limit, always(Reason{SpareCPU, "used " + millicores(sample.Usage.Value) + " to drain a backlog, which has gone"}))
-		}
+	for _, w := range s.observed {
+		w.leave(Reason{Waiting, why})
 	}
 }
 
-// sizeIdle steps the limits down while no events arrive. Over a horizon that had
-// load, that load decides instead.
+// sizeIdle steps the limits down while no events arrive. If there was load within
+// cut_delay, that decides instead.
 func (s *sizing) sizeIdle() {
-	if cmp.Or(s.options.Horizon, s.quotas.CutDelay) > 0 && s.optimise() {
+	if s.quotas.CutDelay > 0 && s.optimise(s.quotas.CutDelay) {
 		return
 	}
 	const patience, headroom = 3, 2
 	idle := s.record.Trailing(func(in history.Interval) bool { return in.Condition == history.Idle })
 	why := Reason{Idle, "no events have arrived for " + span(s.record.Newest().End.Sub(idle[0].End)+idle[0].Window)}
 	for i, w := range s.observed {
-		w.hold(*cmp.Or(w.Hold, &why))
+		w.leave(why)
 		if sample := s.record.Newest().Workers[i]; len(idle) >= patience && sample.Limit.Known {
 			halved := sample.Limit.Value.Or(w.whole) / 2
-			w.ask(max(halved.RoundDown(s.quotas.Step), roundUp(headroom*sample.Usage.Value, s.quotas.Step)), always(why))
+			w.propose(max(halved.RoundDown(s.quotas.Step), roundUp(headroom*sample.Usage.Value, s.quotas.Step)), always(why))
 		}
 	}
 }

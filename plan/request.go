@@ -43,6 +43,9 @@ func (w *worker) request() record.Request {
 		if w.sized && w.demand > 0 && (strayed || w.limit != w.before) {
 			wanted = roundUp(w.demand, 1)
 		}
+		if w.Hold != nil { // a lower request is a cut too
+			wanted = max(wanted, w.pod.Request.Value)
+		}
 	default:
 		wanted = w.pod.KeptRequest(w.pod.first)
 	}

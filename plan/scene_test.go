@@ -37,7 +37,8 @@ type scene struct {
 	testing.TB
 	config   *lang.Config
 	snapshot record.Snapshot
-	replicas []int // by worker; one each if nil
+	recorded map[string][]record.Observation // by topology
+	replicas []int                           // by worker; one each if nil
 }
 
 func load(t testing.TB, hcl string) *lang.Config {
@@ -83,18 +84,46 @@ func (s *scene) record(topology lang.Topology, traffic record.Traffic, samples .
 	for i := range o.Workers {
 		o.Workers[i].Worker = topology.Workers[i].ID.Worker
 	}
+	if s.recorded == nil {
+		s.recorded = map[string][]record.Observation{}
+	}
+	all := append(s.recorded[topology.Name], o)
+	s.recorded[topology.Name] = all
 	history := s.snapshot.Histories[topology.Name]
-	history.Recent = append(history.Recent, o)
-	history.Recent = history.Recent[max(len(history.Recent)-plan.Memory(s.config.Quotas), 0):]
+	history.Recent = all[max(len(all)-plan.Memory(s.config.Quotas, 0).Intervals, 0):]
 	s.snapshot.Histories[topology.Name] = history
 }
 
-// next plans as watch does, and daily as plan does by default.
-func (s *scene) next() outcome  { return s.plan(plan.Options{}) }
-func (s *scene) daily() outcome { return s.plan(plan.Options{Horizon: plan.DefaultHorizon}) }
+// packHours does for the intervals that are no longer recent what the state does.
+func (s *scene) packHours() {
+	for name, all := range s.recorded {
+		history := s.snapshot.Histories[name]
+		for history.Hours = nil; len(all) > 0 && len(history.Recent) < len(s.recorded[name]); {
+			start := all[0].End.Truncate(time.Hour)
+			n, _ := slices.BinarySearchFunc(all, start.Add(time.Hour), func(o record.Observation, t time.Time) int { return o.End.Compare(t) })
+			hour, err := record.NewHour(start, record.Pack(all[:n]))
+			if err != nil {
+				s.Fatal(err)
+			}
+			history.Hours, all = append(history.Hours, hour), all[n:]
+		}
+		s.snapshot.Histories[name] = history
+	}
+}
+
+// next plans as watch does, weekly as plan does by default, and fixed with a
+// horizon that accepts the record.
+func (s *scene) next() outcome   { return s.plan(plan.Options{}) }
+func (s *scene) weekly() outcome { return s.plan(plan.Options{Horizon: s.config.Quotas.Horizon}) }
+func (s *scene) fixed() outcome  { return s.plan(plan.Options{Horizon: s.length()}) }
+
+func (s *scene) length() time.Duration {
+	return time.Duration(max(len(s.recorded[s.config.Topologies[0].Name]), 1)) * time.Minute
+}
 
 func (s *scene) plan(options plan.Options) outcome {
 	s.Helper()
+	s.packHours()
 	p, err := plan.Make(s.config, s.snapshot, options)
 	if err != nil {
 		s.Fatal(err)

@@ -13,8 +13,8 @@ import (
 
 // sizing works out what one topology wants, before nodes are shared.
 //
-// What a worker wants follows from observations alone, never from its live
-// limit, so a plan straight after an apply has nothing to change.
+// What is proposed for a worker follows from observations alone, never from its
+// live limit, so a plan straight after an apply has nothing to change.
 type sizing struct {
 	topology lang.Topology
 	quotas   lang.Quotas
@@ -22,57 +22,58 @@ type sizing struct {
 	now      time.Time
 	workers  []*worker
 
+	past     past
 	record   history.Record
 	newest   record.Observation                // as it was recorded
 	measured record.Maybe[record.Milliseconds] // the newest latency, where the record has it as if on the planned nodes
 	observed []*worker                         // those of record, in its order
-	// problems are what the limits must solve, the horizon's first. There are
-	// none unless the model chose the limits.
+
+	// problems are what the optimiser's limits solve, the longest look back first.
 	problems  []*bo.Problem
+	evidence  *evidence // set for a fixed plan
 	exploring bool
 	probing   bool
-	warnings  []string
+	// stays are what the workers might as well keep, if their nodes have room.
+	stays    []stay
+	warnings []string
 }
 
-func (in *inputs) size(topology lang.Topology) *sizing {
-	s := &sizing{topology: topology, quotas: in.config.Quotas, options: in.options, now: in.snapshot.Now}
+// size decides each limit once. Doubts only narrow the envelopes, sizers only
+// propose, and [worker.decide] makes a want of the two.
+func (in *inputs) size(topology lang.Topology, past past) *sizing {
+	s := &sizing{topology: topology, quotas: in.config.Quotas, options: in.options, now: in.snapshot.Now, past: past}
 	for _, config := range topology.Workers {
 		s.workers = append(s.workers, in.worker(config))
 	}
-	past := in.snapshot.Histories[topology.Name]
-	if len(past.Recent) > 0 {
-		s.read(past)
-		s.newest = past.Recent[len(past.Recent)-1]
-		s.measured = s.record.Newest().Latency
-		s.measured.Value = in.unconverted[topology.Name].Recent[len(past.Recent)-1].Latency.Value
-	}
+	s.read(in.unconverted[topology.Name])
 	s.sizeUnobserved(in.nodes)
-	unreachable := s.holdIfUnreachable()
-	s.restrictIfUnmeasured()
+	knowledge := s.holdWhereUnsure()
 	switch {
-	case len(s.observed) == 0:
-	case s.isOutdated():
-		if !unreachable {
-			s.holdOutdated()
-		}
-	case unreachable || s.holdIfIncomplete(past):
-		if s.newestIs(history.Saturated) || s.newestIs(history.Backlogged) {
-			s.relieve()
-		}
-	case s.quotas.Algorithm == lang.VRebalance:
-		s.sizeAsPublished()
+	case knowledge == nothingCurrent:
+	case s.options.Horizon > 0:
+		s.sizeFixed()
 	default:
-		s.sizeObserved()
+		s.sizeNext(knowledge)
 	}
-	s.enforceBounds()
 	for _, w := range s.workers {
-		w.confine()
+		w.decide()
 	}
+	s.stays = s.findStays()
+	s.evidence.conclude(s)
 	return s
 }
 
-func (s *sizing) read(past record.History) {
-	s.record = history.Read(s.topology, past, s.options.Tuning)
+func (s *sizing) read(recorded record.History) {
+	if recorded.Ahead.After(s.now.Add(s.quotas.Interval)) {
+		s.warn("has observations from the future, up to %s, which are left out; check the clocks", recorded.Ahead.UTC().Format(time.RFC3339))
+	}
+	recent := s.past.Recent
+	if len(recent) == 0 {
+		return
+	}
+	s.record, s.newest = history.Read(s.topology, s.past.History, s.options.Tuning), recent[len(recent)-1]
+	s.measured = s.record.Newest().Latency
+	s.measured.Value = recorded.Recent[len(recent)-1].Latency.Value
 	for _, w := range s.workers {
 		if i := len(s.observed); i < len(s.record.Workers) && s.record.Workers[i].ID == w.ID {
 			s.observed = append(s.observed, w)
@@ -84,68 +85,27 @@ func (s *sizing) read(past record.History) {
 	}
 }
 
-// sizeObserved goes by the state that the newest interval shows.
-func (s *sizing) sizeObserved() {
-	newest := s.record.Newest()
-	switch condition := newest.Condition; {
-	case condition == history.Saturated, condition == history.Backlogged:
+// sizeNext goes by the state that the newest interval shows.
+func (s *sizing) sizeNext(knowledge knowledge) {
+	switch condition := s.record.Newest().Condition; {
+	case knowledge == whole && s.quotas.Algorithm == lang.VRebalance:
+		s.sizeAsPublished()
+		return
+	case s.behind():
 		s.relieve()
+	case knowledge == partial, condition == history.Unmeasured:
 	case condition == history.Idle:
-		s.restrictIfStalled()
 		s.sizeIdle()
-	case s.options.RaiseOnly && s.options.Horizon > 0 && s.optimise():
-		// Limits that are about to be left alone must hold the peak, whatever is unknown now.
-	case condition == history.Unmeasured:
-		s.holdUnmeasured()
 	case condition == history.Stale:
-		s.awaitWindow()
-	case s.giveBackIfFutile():
-	case s.optimise():
+		s.keepPace()
+	case s.isFutile():
 	default:
-		s.sizeWithoutModel()
-	}
-	s.deferCuts()
-	s.awaitWarmUp()
-}
-
-// enforceBounds applies what the configuration says outright, which needs no observation.
-func (s *sizing) enforceBounds() {
-	for _, w := range s.workers {
-		current := lang.Millicores(w.current.Value)
-		switch {
-		case w.closed() || w.problem != "":
-		case w.CPU > 0:
-			w.want, w.sized, w.defended, w.kept = w.CPU, true, 0, 0
-			w.reasons = always(Reason{Pinned, "is pinned at " + w.CPU.String()})
-		case w.sized && w.want == w.Floor && w.reasons.cut.Code == SpareCPU:
-			w.reasons.raised = Reason{Bounded, "its min_cpu is " + w.MinCPU.String()}
-		case w.sized, w.current.Value == record.NoLimit:
-		case current < w.MinCPU:
-			w.ask(current, always(Reason{Bounded, "its min_cpu is " + w.MinCPU.String()}))
-		case current > w.Ceiling && current > w.MaxCPU:
-			w.ask(current, always(Reason{Bounded, "its max_cpu is " + w.MaxCPU.String()}))
-			w.forbidCut(w.current.Value)
+		if !s.optimise(s.quotas.CutDelay) {
+			s.sizeWithoutModel()
 		}
-		if w.sized && w.MaxCPU > 0 && w.CPU == 0 && w.want == w.Ceiling {
-			w.reasons.cut = Reason{Bounded, "its max_cpu is " + w.MaxCPU.String()}
-		}
+		s.raiseUnproven()
 	}
-}
-
-// holdAll holds every worker, and warns.
-func (s *sizing) holdAll(cause Cause, why string) {
-	for _, w := range s.workers {
-		w.hold(Reason{cause, why})
-	}
-	s.restrict(Reason{cause, why})
-	s.warn("holds its limits: %s", why)
-}
-
-// restrict forbids every cut in the topology that the configuration does not call for.
-func (s *sizing) restrict(why Reason) {
-	for _, w := range s.workers {
-		w.restrict(Soft, why)
-	}
+	s.prepareForComingHour()
 }
 
 func (s *sizing) warn(format string, args ...any) {

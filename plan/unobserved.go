@@ -15,8 +15,11 @@ func (s *sizing) sizeUnobserved(nodes map[string]lang.Node) {
 	declared := qos.DeclaredDemand(s.topology.Graph)
 	for _, w := range s.workers {
 		held := Reason{NoObservations, "has no observations yet"}
-		if w.hold(held); w.Node == "" || slices.Contains(s.observed, w) {
+		if w.leave(held); w.Node == "" || slices.Contains(s.observed, w) {
 			continue
+		}
+		if s.options.Horizon > 0 && w.current == record.Some(record.NoLimit) {
+			w.restrict(Soft, held) // it runs, and nothing shows what it needs
 		}
 		cores, hasOperators := declared[w.ID.Worker]
 		demand := cores.Usage() / record.Usage(nodes[w.Node].Speed)
@@ -25,11 +28,11 @@ func (s *sizing) sizeUnobserved(nodes map[string]lang.Node) {
 		case limit == record.NoLimit && hasOperators:
 			w.demand = demand
 			why := Reason{Declared, fmt.Sprintf("has no observations yet, and its operators declare %s", millicores(demand))}
-			w.ask(claim, always(why))
+			w.propose(claim, always(why))
 		case limit != record.NoLimit && w.moves():
 			// It asks for its limit, since the new node may not have all of it.
 			w.demand, w.enough = demand, claim
-			w.ask(lang.Millicores(limit), always(held))
+			w.propose(lang.Millicores(limit), always(held))
 		}
 	}
 }

@@ -39,9 +39,23 @@ func percent(share lang.Share) string {
 	return fmt.Sprintf("%.0f%%", 100*share)
 }
 
-// span gives "90s" as "1m30s", and "2h" without its zero minutes and seconds.
+func intervals(n int) string {
+	if n == 1 {
+		return "1 interval"
+	}
+	return count(float64(n)) + " intervals"
+}
+
+func moment(t time.Time) string { return t.UTC().Format("Mon 2 Jan 15:04 MST") }
+
+// span gives "90s" as "1m30s", and "2h" and "7d" without their zeros.
 func span(d time.Duration) string {
-	if d >= time.Hour {
+	const day = 24 * time.Hour
+	switch {
+	case d >= 2*day:
+		d = d.Round(time.Hour)
+		return strings.TrimSuffix(fmt.Sprintf("%dd%s", d/day, span(d%day)), "0s")
+	case d >= time.Hour:
 		d = d.Round(time.Minute)
 	}
 	text := d.Round(time.Second).String()

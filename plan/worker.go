@@ -21,7 +21,12 @@ type worker struct {
 	before record.Limit
 	// whole is all of its node, which is what having no limit comes to.
 	whole lang.Millicores
+	// awaitsRecord is set where its record is too short for a cut.
+	awaitsRecord bool
+	// unguarded is set where a watch could not raise it within seconds.
+	unguarded bool
 
+	proposal proposal
 	// want is the limit that it would get on a node with room, if sized is set.
 	// Otherwise it holds the current one.
 	want   lang.Millicores
@@ -30,11 +35,14 @@ type worker struct {
 	// enough is set where it wants more than it is known to need.
 	enough lang.Millicores
 	// While cuts must wait, it is left with no less than defended unless a full
-	// node needs it for more pressing claims, and never with less than kept.
-	defended, kept lang.Millicores
+	// node needs it for more pressing claims, and never with less than held.
+	defended, held lang.Millicores
+	// lastSeen is the limit of its newest interval, where a hold rests on that.
+	lastSeen record.Limit
 
 	limit   record.Limit // the plan's
 	reasons reasons
+	peak    *Peak
 	// relocation is why it gets another node, or its first.
 	relocation Reason
 	move       *Move
@@ -53,11 +61,6 @@ type present struct {
 	pod       pod
 }
 
-// reasons explain a worker's limit, whichever way it goes.
-type reasons struct{ raised, cut, unchanged Reason }
-
-func always(r Reason) reasons { return reasons{r, r, r} }
-
 func (in *inputs) worker(config lang.Worker) *worker {
 	config.Node = in.at[config.ID]
 	cores := in.cores(in.nodes[config.Node])
@@ -73,8 +76,8 @@ func (in *inputs) worker(config lang.Worker) *worker {
 		in.arrive(w, cores)
 	}
 	w.limit = w.current.Value
-	if w.closed() {
-		w.reasons = always(*w.Hold)
+	if runtime := in.nodes[config.Node].Runtime; runtime != nil {
+		w.unguarded = !in.config.Quotas.Guard || runtime.Kind == lang.Kubernetes
 	}
 	return w
 }
@@ -152,22 +155,8 @@ func observedPresent(id lang.WorkerID, history record.History) present {
 	return present{replicas: 1}
 }
 
-// ask sets the limit that the worker wants, within its bounds.
-func (w *worker) ask(limit lang.Millicores, why reasons) {
-	if !w.closed() && w.CPU == 0 && w.problem == "" {
-		w.want, w.sized, w.reasons = min(max(limit, w.Floor), w.Ceiling), true, why
-	}
-}
-
-// hold leaves the worker's limit as it is.
-func (w *worker) hold(why Reason) {
-	if !w.closed() && w.CPU == 0 {
-		w.sized, w.reasons = false, always(why)
-	}
-}
-
 func (w *worker) change() ResourceChange {
-	c := ResourceChange{Address: w.ID.String(), Topology: w.ID.Topology, Worker: w.ID.Worker, Hold: w.Hold, Drift: w.drift}
+	c := ResourceChange{Address: w.ID.String(), Topology: w.ID.Topology, Worker: w.ID.Worker, Hold: w.Hold, Drift: w.drift, Peak: w.peak}
 	if w.replicas > 1 {
 		c.Replicas = w.replicas
 	}
@@ -184,7 +173,7 @@ func (w *worker) change() ResourceChange {
 		c.Reason = w.reasons.cut
 	case before.Below(w.limit):
 		c.Reason = w.reasons.raised
-	case w.uneven && w.sized && (w.Strength == Open || w.Strength == Soft && w.CPU > 0):
+	case w.uneven && w.sized && (w.Strength == Open || (w.Strength < Firm && w.CPU > 0)):
 		c.Reason = Reason{ReplicasDiffer, "its replicas have different limits"}
 	case request != w.pod.Request:
 		c.Reason = w.requestReason()
@@ -193,6 +182,9 @@ func (w *worker) change() ResourceChange {
 	}
 	if !w.adopted && w.problem == "" && (w.Strength < Firm || action != NoOp) {
 		action = Create
+	}
+	if possible := record.Limit(min(max(w.proposal.limit, w.Floor), w.Ceiling)); w.proposal.made && w.awaitsRecord && possible.Below(w.limit) {
+		c.Possible = possible
 	}
 	c.Change = Change{
 		Actions: [1]Action{action},

@@ -5,8 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
-
-	"github.com/vrebalance/vrb/state/record"
 )
 
 var tenWorkers = []string{"annotate", "batch", "filter", "interpolate", "join", "parse", "publish", "range", "sink", "source"}
@@ -29,7 +27,7 @@ func BenchmarkFile(b *testing.B) {
 			b.Run("OpenAndRead", func(b *testing.B) {
 				for b.Loop() {
 					s := must(OpenReadOnly(ctx, path))
-					must(s.Histories(ctx, record.RecentIntervals, topologies...))
+					must(s.Histories(ctx, aWeek, topologies...))
 					must(s.Adoptions(ctx))
 					check(s.Close())
 				}

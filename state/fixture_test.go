@@ -95,9 +95,7 @@ func populate(s *Store) {
 
 func wantPopulated(t *testing.T, s *Store) {
 	t.Helper()
-	equal(t, historyOf(s, "etl"), record.History{Recent: intervals, Hours: []record.Hour{
-		{Start: epoch, Intervals: 2, MeanRate: 833.5, MedianRate: 0, HighRate: 1667, Busiest: intervals[0]},
-	}})
+	equal(t, historyOf(s, "etl"), record.History{Recent: intervals, Hours: []record.Hour{must(record.NewHour(epoch, record.Pack(intervals)))}})
 	equal(t, must(s.Adoptions(ctx)), []record.Adoption{adoption})
 	equal(t, must(s.Pauses(ctx, minute(5))), paused)
 	equal(t, must(s.Applies(ctx, 0)), []record.Apply{unfinishedMove, finished})

@@ -18,11 +18,14 @@ var format1 string
 //go:embed format2.sql
 var format2 string
 
+//go:embed format3.sql
+var format3 string
+
 // migrations are SQL scripts, of which the nth takes a file from format n-1 to
 // format n. One that has been released is never edited.
 type migrations []string
 
-var released = migrations{format1, format2}
+var released = migrations{format1, format2, format3}
 
 func (m migrations) newest() int { return len(m) }
 
@@ -30,7 +33,7 @@ func (m migrations) newest() int { return len(m) }
 // another process may have got there first.
 func (m migrations) run(tx *transaction) error {
 	format, err := tx.format()
-	if err != nil {
+	if err != nil || format >= m.newest() {
 		return err
 	}
 	for ; format < m.newest(); format++ {
@@ -39,7 +42,11 @@ func (m migrations) run(tx *transaction) error {
 			return fmt.Errorf("upgrade to format %d: %w", format+1, err)
 		}
 	}
-	return nil
+	topologies, err := tx.observedTopologies()
+	if err != nil {
+		return err
+	}
+	return tx.repack(topologies...)
 }
 
 // accept refuses a format that this build does not know.

@@ -120,6 +120,8 @@ func all(s *Store) []record.Observation {
 	return must(s.Observations(ctx, "etl", Span{}))
 }
 
+var aWeek = record.Depth{Intervals: record.RecentIntervals, Hours: 7 * 24}
+
 func historyOf(s *Store, topology string) record.History {
-	return must(s.Histories(ctx, record.RecentIntervals, topology))[topology]
+	return must(s.Histories(ctx, aWeek, topology))[topology]
 }

@@ -8,10 +8,9 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// Histories returns what the planner reads of each topology, with at most depth
-// recent intervals. Later calls share the observations' Workers, so callers must
-// not alter those.
-func (s *Store) Histories(ctx context.Context, depth int, topologies ...string) (map[string]record.History, error) {
+// Histories returns what the planner reads of each topology, to a depth. Later
+// calls share the observations' Workers, so callers must not alter those.
+func (s *Store) Histories(ctx context.Context, depth record.Depth, topologies ...string) (map[string]record.History, error) {
 	return query(ctx, s, func(tx *transaction) (map[string]record.History, error) {
 		histories := make(map[string]record.History, len(topologies))
 		for _, topology := range topologies {
@@ -25,13 +24,22 @@ func (s *Store) Histories(ctx context.Context, depth int, topologies ...string) 
 	})
 }
 
+// HistoryUntil is one of [Store.Histories], as if nothing after a time had been recorded.
+func (s *Store) HistoryUntil(ctx context.Context, depth record.Depth, topology string, end time.Time) (record.History, error) {
+	return query(ctx, s, func(tx *transaction) (record.History, error) {
+		history, err := tx.newest(topology, depth, time.Time{}, end)
+		history.Hours = slices.DeleteFunc(history.Hours, func(h record.Hour) bool { return h.Busiest.End.After(end) })
+		return history, err
+	})
+}
+
 // historyCache lets a control loop read only what it has written since its
 // last plan. Dropping an entry changes no result.
 type historyCache map[string]*cachedHistory
 
 type cachedHistory struct {
 	record.History
-	depth     int
+	depth     record.Depth
 	current   bool
 	staleFrom time.Time // unless current; zero for all of it
 }
@@ -43,7 +51,7 @@ func (c historyCache) changed(topology string, at time.Time) {
 	}
 }
 
-func (tx *transaction) history(topology string, depth int) (record.History, error) {
+func (tx *transaction) history(topology string, depth record.Depth) (record.History, error) {
 	cached, ok := tx.store.histories[topology]
 	if !ok || cached.depth != depth {
 		cached = &cachedHistory{depth: depth}
@@ -58,24 +66,29 @@ func (tx *transaction) history(topology string, depth int) (record.History, erro
 }
 
 func (tx *transaction) refresh(topology string, cached *cachedHistory) error {
-	from, fromHour := cached.staleFrom, hourOf(cached.staleFrom)
-	recent, err := tx.traffic(topology, Span{From: from.Add(-time.Millisecond)}, "DESC", cached.depth)
+	from := cached.staleFrom
+	fresh, err := tx.newest(topology, cached.depth, from, time.Time{})
 	if err != nil {
 		return err
 	}
-	slices.Reverse(recent)
-	if err := tx.addWorkers(recent); err != nil {
-		return err
-	}
-	hours, err := tx.hours(topology, fromHour)
-	if err != nil {
-		return err
-	}
-	recent = replaceTail(cached.Recent, from, recent, func(o record.Observation, t time.Time) int { return o.End.Compare(t) })
-	cached.Recent = recent[max(len(recent)-cached.depth, 0):]
-	cached.Hours = replaceTail(cached.Hours, fromHour, hours, func(h record.Hour, t time.Time) int { return h.Start.Compare(t) })
+	recent := replaceTail(cached.Recent, from, fresh.Recent, func(o record.Observation, t time.Time) int { return o.End.Compare(t) })
+	hours := replaceTail(cached.Hours, hourOf(from), fresh.Hours, func(h record.Hour, t time.Time) int { return h.Start.Compare(t) })
+	cached.Recent, cached.Hours = recent[max(len(recent)-cached.depth.Intervals, 0):], hours[max(len(hours)-cached.depth.Hours, 0):]
 	cached.current = true
 	return nil
+}
+
+// newest reads a history from one time to another, both included. A zero time is no bound.
+func (tx *transaction) newest(topology string, depth record.Depth, from, to time.Time) (history record.History, err error) {
+	if history.Recent, err = tx.traffic(topology, Span{From: from.Add(-time.Millisecond), To: to}, "DESC", depth.Intervals); err != nil {
+		return history, err
+	}
+	slices.Reverse(history.Recent)
+	if err := tx.addWorkers(history.Recent); err != nil {
+		return history, err
+	}
+	history.Hours, err = tx.hours(topology, Span{From: hourOf(from).Add(-time.Millisecond), To: to}, depth.Hours)
+	return history, err
 }
 
 // replaceTail puts tail in the place of the sorted items from a time onwards.

@@ -14,67 +14,55 @@ type hourKey struct {
 
 func hourOf(t time.Time) time.Time { return t.UTC().Truncate(time.Hour) }
 
-// summarise works an hour's summary out afresh from its samples, so that it is
-// right whatever order they came in.
-func (tx *transaction) summarise(hour hourKey) error {
-	start := hour.start.UnixMilli()
-	var rates []float64
-	var rate, sum, highest float64
-	var end, busiest int64
-	err := tx.each(`SELECT end_ms, rate FROM topology_samples
-		WHERE topology = ? AND end_ms >= ? AND end_ms < ? AND rate IS NOT NULL ORDER BY end_ms`,
-		args{hour.topology, start, start + time.Hour.Milliseconds()}, func() {
-			if len(rates) == 0 || rate >= highest {
-				highest, busiest = rate, end
-			}
-			rates, sum = append(rates, rate), sum+rate
-		}, &end, &rate)
+// pack works an hour out afresh from its samples, so that it is right whatever
+// order they came in.
+func (tx *transaction) pack(hour hourKey) error {
+	before := hour.start.Add(-time.Millisecond)
+	observations, err := tx.observations(hour.topology, Span{From: before, To: before.Add(time.Hour)}, everyRow)
 	if err != nil {
 		return err
 	}
-	if len(rates) == 0 {
-		return tx.exec(`DELETE FROM hourly_summaries WHERE topology = ? AND start_ms = ?`, hour.topology, start)
+	return tx.exec(`INSERT INTO hours (topology, start_ms, packed) VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET packed = excluded.packed`,
+		hour.topology, hour.start.UnixMilli(), []byte(record.Pack(observations)))
+}
+
+// repack makes all of some topologies' hours again.
+func (tx *transaction) repack(topologies ...string) error {
+	for _, topology := range topologies {
+		if err := tx.exec(`DELETE FROM hours WHERE topology = ?`, topology); err != nil {
+			return err
+		}
+		var hours []time.Time
+		var end whole
+		err := tx.each(`SELECT min(end_ms) FROM topology_samples WHERE topology = ? GROUP BY end_ms / ?`,
+			args{topology, time.Hour.Milliseconds()}, func() { hours = append(hours, hourOf(end.time())) }, &end)
+		for i := 0; i < len(hours) && err == nil; i++ {
+			err = tx.pack(hourKey{topology, hours[i]})
+		}
+		if err != nil {
+			return err
+		}
 	}
-	slices.Sort(rates)
-	return tx.exec(`REPLACE INTO hourly_summaries (topology, start_ms, intervals, mean_rate, median_rate, high_rate, busiest_ms)
-		VALUES (?, ?, ?, ?, ?, ?, ?)`,
-		hour.topology, start, len(rates), sum/float64(len(rates)), nearestRank(rates, 50), nearestRank(rates, 90), busiest)
+	return nil
 }
 
-func nearestRank(sorted []float64, percentile int) float64 {
-	return sorted[(len(sorted)*percentile+99)/100-1]
-}
-
-// hours returns the summaries of the hours that start at from or later.
-func (tx *transaction) hours(topology string, from time.Time) ([]record.Hour, error) {
+// hours returns the newest of those that start within the span, oldest first.
+func (tx *transaction) hours(topology string, span Span, limit int) ([]record.Hour, error) {
 	var hours []record.Hour
-	var hour record.Hour
-	err := tx.each(`SELECT start_ms, intervals, mean_rate, median_rate, high_rate FROM hourly_summaries
-		WHERE topology = ? AND start_ms >= ? ORDER BY start_ms`,
-		args{topology, from.UnixMilli()}, func() { hours = append(hours, hour) },
-		(*milliTime)(&hour.Start), &hour.Intervals, (*float64)(&hour.MeanRate), (*float64)(&hour.MedianRate), (*float64)(&hour.HighRate))
+	var start whole
+	var packed []byte
+	var malformed error
+	first, last := span.bounds()
+	err := tx.each(`SELECT start_ms, packed FROM hours WHERE topology = ? AND start_ms BETWEEN ? AND ? ORDER BY start_ms DESC LIMIT ?`,
+		args{topology, first, last, limit}, func() {
+			hour, err := record.NewHour(start.time(), packed)
+			if hours = append(hours, hour); err != nil {
+				malformed = damaged(err.Error())
+			}
+		}, &start, &packed)
 	if err != nil {
 		return nil, err
 	}
-	busiest, err := tx.busiest(topology, from)
-	if err != nil {
-		return nil, err
-	}
-	if len(busiest) != len(hours) {
-		return nil, damaged("an hourly summary has lost its samples")
-	}
-	for i := range hours {
-		hours[i].Busiest = busiest[i]
-	}
-	return hours, nil
-}
-
-func (tx *transaction) busiest(topology string, from time.Time) ([]record.Observation, error) {
-	const ofEachHour = ` WHERE topology = ?1
-		AND end_ms IN (SELECT busiest_ms FROM hourly_summaries WHERE topology = ?1 AND start_ms >= ?2) ORDER BY end_ms`
-	busiest, err := tx.scanTraffic(`SELECT `+topologyColumns+` FROM topology_samples`+ofEachHour, topology, from.UnixMilli())
-	if err != nil {
-		return nil, err
-	}
-	return busiest, tx.scanWorkers(busiest, `SELECT `+workerColumns+` FROM worker_samples`+ofEachHour+`, worker`, topology, from.UnixMilli())
+	slices.Reverse(hours)
+	return hours, malformed
 }

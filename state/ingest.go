@@ -103,7 +103,7 @@ func (tx *transaction) record(observations []record.Observation) error {
 		}
 	}
 	for hour := range touched {
-		if err := tx.summarise(hour); err != nil {
+		if err := tx.pack(hour); err != nil {
 			return err
 		}
 	}

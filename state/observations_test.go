@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -19,23 +18,11 @@ func expectedHistory(byMinute map[int]record.Observation) (history record.Histor
 	byHour := map[int][]record.Observation{}
 	for _, n := range slices.Sorted(maps.Keys(byMinute)) {
 		history.Recent = append(history.Recent, byMinute[n])
-		if byMinute[n].Rate.Known {
-			byHour[n/60] = append(byHour[n/60], byMinute[n])
-		}
+		byHour[n/60] = append(byHour[n/60], byMinute[n])
 	}
 	history.Recent = history.Recent[max(0, len(history.Recent)-record.RecentIntervals):]
 	for _, h := range slices.Sorted(maps.Keys(byHour)) {
-		in := byHour[h]
-		slices.SortStableFunc(in, func(a, b record.Observation) int { return cmp.Compare(a.Rate.Value, b.Rate.Value) })
-		rank := func(percent float64) lang.Rate { return in[int(math.Ceil(percent*float64(len(in))/100))-1].Rate.Value }
-		var sum lang.Rate
-		for _, o := range in {
-			sum += o.Rate.Value
-		}
-		history.Hours = append(history.Hours, record.Hour{
-			Start: minute(60 * h), Intervals: len(in), MeanRate: sum / lang.Rate(len(in)),
-			MedianRate: rank(50), HighRate: rank(90), Busiest: in[len(in)-1],
-		})
+		history.Hours = append(history.Hours, must(record.NewHour(minute(60*h), record.Pack(byHour[h]))))
 	}
 	return history
 }
@@ -64,7 +51,7 @@ func TestHistoryIsRightInAnyOrderOfWrites(t *testing.T) {
 	equal(t, len(model) > record.RecentIntervals, true)
 }
 
-func TestAnHourThatLosesItsRatesLosesItsSummary(t *testing.T) {
+func TestAnHourThatLosesItsRatesCountsNone(t *testing.T) {
 	s := inMemory(t)
 	o := observed("etl", minute(1), 5, "parse")
 	check(s.Record(ctx, o))
@@ -72,7 +59,8 @@ func TestAnHourThatLosesItsRatesLosesItsSummary(t *testing.T) {
 	o.Rate = record.Some(lang.Rate(math.Inf(1)))
 	check(s.Record(ctx, o))
 	o.Rate = record.Maybe[lang.Rate]{}
-	equal(t, historyOf(s, "etl"), record.History{Recent: []record.Observation{o}})
+	equal(t, historyOf(s, "etl").Recent, []record.Observation{o})
+	equal(t, historyOf(s, "etl").Hours[0].Intervals, 0)
 	equal(t, earlier.Recent[0].Rate.Value, 5)
 }
 
@@ -163,4 +151,15 @@ func TestAMistypedYearExpiresNothing(t *testing.T) {
 	check(s.Record(ctx, observed("etl", time.Now(), 1)))
 	check(s.Import(ctx, []record.Observation{observed("etl", time.Now().AddDate(40, 0, 0), 1)}, 14*day))
 	equal(t, len(all(s)), 2)
+}
+
+func TestARenamedWorkerKeepsItsPackedHours(t *testing.T) {
+	s := inMemory(t)
+	check(s.Record(ctx, minutes("etl", 1, 90, "parse", "publish")...))
+	must(s.Rename(ctx, lang.Address(parse), lang.Address{Topology: "etl", Worker: "read"}))
+	hours := historyOf(s, "etl").Hours
+	equal(t, len(hours), 2)
+	for _, hour := range hours {
+		equal(t, hour.Busiest.Workers[1].Worker, "read")
+	}
 }

@@ -27,7 +27,7 @@ type renaming struct{ from, to lang.Address }
 func (r renaming) tables() (names []string, set, where string, values args) {
 	names = []string{"workers", "instances", "changes", "loose_ends", "proposed_moves", "pauses"}
 	if r.from.Worker == "" {
-		return append(names, "topology_samples", "worker_samples", "hourly_summaries"),
+		return append(names, "topology_samples", "worker_samples", "hours"),
 			"topology = ?2", "topology = ?1", args{r.from.Topology, r.to.Topology}
 	}
 	if r.from.Topology == r.to.Topology { // otherwise its samples are part of another topology's latency
@@ -59,5 +59,5 @@ func (r renaming) carryOut(tx *transaction) error {
 			return err
 		}
 	}
-	return nil
+	return tx.repack(r.from.Topology, r.to.Topology)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/vrebalance/vrb/lang"
 )
 
-// Prune deletes the samples, summaries and ended applies that are older than
+// Prune deletes the samples and ended applies that are older than
 // the configuration's retention. SQLite reuses their pages, so the file stops
 // growing.
 func (s *Store) Prune(ctx context.Context, config *lang.Config, now time.Time) error {
@@ -47,7 +47,7 @@ func (tx *transaction) cutoff(topology string, now time.Time, retention time.Dur
 	return earlier(newest, now).Add(-retention), err
 }
 
-// expireSamples deletes whole hours, so that a summary and its samples go together.
+// expireSamples deletes whole hours, so that samples and their packed copy go together.
 func (tx *transaction) expireSamples(topology string, cutoff time.Time) error {
 	before := hourOf(cutoff).UnixMilli()
 	expired, err := tx.change(`DELETE FROM topology_samples WHERE topology = ? AND end_ms < ?`, topology, before)
@@ -58,7 +58,7 @@ func (tx *transaction) expireSamples(topology string, cutoff time.Time) error {
 	if err := tx.exec(`DELETE FROM worker_samples WHERE topology = ? AND end_ms < ?`, topology, before); err != nil {
 		return err
 	}
-	return tx.exec(`DELETE FROM hourly_summaries WHERE topology = ? AND start_ms < ?`, topology, before)
+	return tx.exec(`DELETE FROM hours WHERE topology = ? AND start_ms < ?`, topology, before)
 }
 
 func earlier(a, b time.Time) time.Time {

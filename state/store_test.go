@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/vrebalance/vrb/state/record"
 
 	"golang.org/x/sync/errgroup"
 )
@@ -113,7 +112,7 @@ func TestABadFileIsRefusedAndLeftUntouched(t *testing.T) {
 			wantError(t, err, path, test.want)
 			s, err := OpenReadOnly(ctx, path)
 			if err == nil {
-				_, err = closing(t, s).Histories(ctx, record.RecentIntervals, "etl")
+				_, err = closing(t, s).Histories(ctx, aWeek, "etl")
 			}
 			wantError(t, err, path, test.want)
 			equal(t, contents(dir), before)

@@ -71,24 +71,3 @@ type WorkerSample struct {
 // FirstGuardRaise is what the guard multiplies a limit by when a worker begins to
 // starve. It is small because that is most often a run of bad luck.
 const FirstGuardRaise = 1.15
-
-// Hour summarises the observations of one topology that end within one hour.
-type Hour struct {
-	Start     time.Time
-	Intervals int // those with a known rate
-	MeanRate  lang.Rate
-	// MedianRate, HighRate (the 90th percentile) and the rate of Busiest
-	// sketch the distribution of the load.
-	MedianRate lang.Rate
-	HighRate   lang.Rate
-	Busiest    Observation
-}
-
-// History is what the planner reads of one topology, oldest first.
-type History struct {
-	Recent []Observation // the newest intervals
-	Hours  []Hour        // every hour with a known rate, those of Recent too
-}
-
-// RecentIntervals is the usual bound on [History.Recent], and so on the cost of a plan.
-const RecentIntervals = 300

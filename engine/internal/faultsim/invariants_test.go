@@ -191,7 +191,7 @@ func (p *process) missing(name string) string {
 	whole, asked := p.sight.whole[name]
 	oldest := 3 * (p.config.Quotas.Interval + 15*time.Second) // an interval can be longer than planned
 	if p.command != "watch" {
-		oldest = plan.DefaultHorizon
+		oldest = p.config.Quotas.Horizon
 	}
 	recent := func(at time.Time) bool { return min(p.wall().Sub(at), p.started.Sub(at)) <= oldest }
 	switch {

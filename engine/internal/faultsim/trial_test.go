@@ -178,7 +178,7 @@ func (t *trial) raise() error {
 }
 
 func (t *trial) apply() error {
-	return t.run("apply", t.planAndApply(plan.Options{Horizon: plan.DefaultHorizon}))
+	return t.run("apply", t.planAndApply(plan.Options{Horizon: 3 * t.config.Quotas.Interval}))
 }
 
 func (t *trial) planAndApply(options plan.Options) func(context.Context, *engine.Engine) error {

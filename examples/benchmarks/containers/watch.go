@@ -115,7 +115,7 @@ func (w workspace) repeatForADay(ctx context.Context) error {
 	const minutes = 24 * 60
 	var day []record.Observation
 	for _, topology := range config.Topologies {
-		histories, err := store.Histories(ctx, minutes, topology.Name)
+		histories, err := store.Histories(ctx, record.Depth{Intervals: minutes}, topology.Name)
 		seen := histories[topology.Name].Recent
 		if err != nil || len(seen) == 0 {
 			return errors.Join(err, fmt.Errorf("%s was not observed", topology.Name))

@@ -44,6 +44,19 @@ func IsSaturated(s record.WorkerSample) bool {
 	return s.Usage.Known && s.Limit.Value != record.NoLimit && float64(s.Usage.Value) > fullUse*float64(s.Limit.Value)
 }
 
+// FellBehind reports whether the worker was saturated, and not merely throttled
+// often in an interval that met the SLO with CPU to spare.
+func FellBehind(s record.WorkerSample, verdict record.Verdict) bool {
+	return IsSaturated(s) && (!metLatency(verdict) || isFull(s))
+}
+
+func metLatency(verdict record.Verdict) bool {
+	return verdict == record.Met || verdict == record.Failing
+}
+
+// Queued is the wait beyond which events are taken to stand in a queue.
+func Queued(slo lang.SLO) time.Duration { return max(2*slo.Latency, time.Second) }
+
 // IsCalm reports whether the worker is known to have been held back hardly ever.
 func IsCalm(s record.WorkerSample) bool {
 	return s.Limit == record.Some(record.NoLimit) || s.Throttled.Known && s.Throttled.Value < calm
@@ -52,6 +65,15 @@ func IsCalm(s record.WorkerSample) bool {
 // Calm reports whether no limit had a part in the interval's latency.
 func (in Interval) Calm() bool {
 	return !slices.ContainsFunc(in.Workers, func(s record.WorkerSample) bool { return !IsCalm(s) })
+}
+
+// ShowsThrottling reports whether limits have lately, or at a peak, been tight enough to move the latency.
+func (r Record) ShowsThrottling() bool {
+	const felt = 0.1 // of periods
+	shows := func(in Interval) bool {
+		return in.Condition == Steady && in.any(func(s record.WorkerSample) bool { return s.Throttled.Value > felt })
+	}
+	return slices.ContainsFunc(r.Recent, shows) || slices.ContainsFunc(r.Peaks, shows)
 }
 
 // ShowsDemand reports whether the workers used what the interval's rate asks of
@@ -102,14 +124,14 @@ func (r Record) condition(in Interval, previous *Interval, changed time.Time) Co
 	reaches := func(window time.Duration) bool {
 		return previous != nil && in.End.Add(min(in.End.Sub(previous.End), in.Window)/4-window).Before(changed)
 	}
-	met := in.Latency.Known && !in.Missed() && !in.AtLeast
+	met := metLatency(in.Verdict)
 	queued, _ := in.Queued()
 	switch {
-	case in.any(IsSaturated) && !reaches(in.Window) && (!met || in.any(isFull)):
+	case in.any(func(s record.WorkerSample) bool { return FellBehind(s, in.Verdict) }) && !reaches(in.Window):
 		return Saturated
 	case in.Rate == record.Some[lang.Rate](0):
 		return Idle
-	case queued > max(2*r.SLO.Latency, time.Second) && !met:
+	case queued > Queued(r.SLO) && !met:
 		return Backlogged
 	case !in.Rate.Known || !in.Latency.Known:
 		return Unmeasured

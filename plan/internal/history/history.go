@@ -4,6 +4,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -41,23 +42,26 @@ type Interval struct {
 	Failing   bool // which a miss does not rule out
 	// DoubtedRate is set where Rate is unknown because what was read is not believed.
 	DoubtedRate lang.Rate
+	// DoubtedUse says, by worker, why a use is not believed. It is nil if all are.
+	DoubtedUse []Implausibility
 }
 
 // Read cleans the history of a topology. It must have a recent observation.
 func Read(topology lang.Topology, history record.History, tuned *tuning.Tuning) Record {
 	newest := history.Recent[len(history.Recent)-1]
-	r := Record{SLO: topology.SLO, Tuning: tuned, Hours: history.Hours}
+	r := Record{SLO: topology.SLO, Tuning: tuned}
+	r.Hours = slices.DeleteFunc(slices.Clone(history.Hours), func(h record.Hour) bool { return h.Intervals == 0 })
 	for _, worker := range topology.Workers {
 		if _, found := newest.Worker(worker.ID.Worker); found {
 			r.Workers = append(r.Workers, worker)
 		}
 	}
-	r.RateFromUsage = !countsEvents(topology, history)
+	r.RateFromUsage = len(r.Hours) == 0 && !countsEvents(topology, history)
 	r.Recent = make([]Interval, len(history.Recent))
 	for i, observation := range history.Recent {
 		r.Recent[i] = r.align(observation)
 	}
-	for _, hour := range history.Hours {
+	for _, hour := range r.Hours {
 		if hour.Busiest.End.Before(r.Recent[0].End) {
 			r.Peaks = append(r.Peaks, r.align(hour.Busiest))
 		}
@@ -82,12 +86,20 @@ func (r Record) Trailing(match func(Interval) bool) []Interval {
 	return r.Recent[first:]
 }
 
-// Target is the SLO's latency.
-func (r Record) Target() record.Milliseconds { return record.MillisecondsOf(r.SLO.Latency) }
+// Target is the latency to stay under: the SLO's or, where a histogram has lately
+// been unable to tell whether that was met, the edge up to which it can.
+func (r Record) Target() record.Milliseconds {
+	var edge record.Milliseconds
+	for _, in := range r.Recent {
+		if in.Verdict == record.Censored && !in.Calm() {
+			edge = max(edge, in.Latency.Value)
+		}
+	}
+	return cmp.Or(edge, record.MillisecondsOf(r.SLO.Latency))
+}
 
 func countsEvents(topology lang.Topology, history record.History) bool {
-	return len(history.Hours) > 0 ||
-		topology.Metrics != nil && !topology.Metrics.Events.IsZero() ||
+	return (topology.Metrics != nil && !topology.Metrics.Events.IsZero()) ||
 		slices.ContainsFunc(history.Recent, func(o record.Observation) bool { return o.Rate.Known })
 }
 
@@ -97,6 +109,14 @@ func (r Record) align(o record.Observation) Interval {
 		interval.Workers = make([]record.WorkerSample, len(r.Workers))
 		for i, worker := range r.Workers {
 			interval.Workers[i], _ = o.Worker(worker.ID.Worker)
+		}
+	}
+	for i, sample := range interval.Workers {
+		if why := Disbelieve(&sample, o.Rate); why != Plausible {
+			if interval.DoubtedUse == nil {
+				interval.Workers, interval.DoubtedUse = slices.Clone(interval.Workers), make([]Implausibility, len(r.Workers))
+			}
+			interval.Workers[i], interval.DoubtedUse[i] = sample, why
 		}
 	}
 	if !o.IsAt(r.SLO.Percentile) {

@@ -7,12 +7,40 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
+// Implausibility is why a use of CPU cannot be true.
+type Implausibility string
+
+// The implausibilities.
+const (
+	Plausible Implausibility = ""
+	NoUse     Implausibility = "no use while events flow"
+	OverLimit Implausibility = "a use far over its limit"
+)
+
+// Disbelieve makes a use unknown if it cannot be true, and says why.
+func Disbelieve(s *record.WorkerSample, rate record.Maybe[lang.Rate]) Implausibility {
+	// A CFS burst can double the quota of one period, and rounding matters to small limits.
+	const farOver, rounding = 2, 10
+	why := Plausible
+	switch limit := s.Limit.Value; {
+	case !s.Usage.Known:
+	case s.Usage.Value <= 0 && rate.Value > 0:
+		why = NoUse
+	case limit != record.NoLimit && s.Usage.Value > record.Usage(farOver*limit+rounding):
+		why = OverLimit
+	}
+	if why != Plausible {
+		s.Usage = record.Maybe[record.Usage]{}
+	}
+	return why
+}
+
 // A counter that is reset, swapped or summed twice reads as a leap in the rate.
 // Believed, it would make events look cheap and so call for a cut, or else claim
 // a whole node for a day.
 const (
-	// A leap is this many times the highest rate so far.
-	leap = 3
+	// Leap is this many times the highest rate so far.
+	Leap = 3
 	// felt is the growth in the use of CPU that bears a leap out, and absurd a leap that nothing does.
 	felt, absurd = 1.25, 1e5
 	// patience is how many intervals running it takes to be believed all the same.
@@ -43,7 +71,7 @@ func (r *Record) doubtLeaps() {
 
 func (in Interval) leapsAlone(from Interval) bool {
 	switch {
-	case from.Rate.Value == 0 || in.Rate.Value <= leap*from.Rate.Value:
+	case from.Rate.Value == 0 || in.Rate.Value <= Leap*from.Rate.Value:
 		return false
 	case in.Rate.Value > absurd*max(from.Rate.Value, 1):
 		return true

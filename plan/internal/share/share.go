@@ -16,6 +16,7 @@ type Claim struct {
 
 	Floor    lang.Millicores // a pinned limit or a minimum, which is always given
 	Kept     lang.Millicores // what it must not lose just now, for want of knowledge
+	Held     lang.Millicores // the same, but with no right to a share on top
 	Demand   lang.Millicores // what it will use
 	Defended lang.Millicores // what it has, and needs more than others need headroom
 	Want     lang.Millicores // demand and headroom
@@ -29,6 +30,23 @@ type Claim struct {
 //
 // The limits pass the capacity only if floors and kept limits force them to.
 func Divide(capacity, step lang.Millicores, claims []Claim) []lang.Millicores {
+	claims = slices.Clone(claims)
+	for {
+		// What is held counts only where a share falls below it, so that a division
+		// is the same again once the limits that it gave are the ones held.
+		limits, settled := divide(capacity, step, claims), true
+		for i, c := range claims {
+			if limits[i] < c.Held {
+				claims[i], settled = Claim{Replicas: c.Replicas, Floor: c.Floor, Kept: c.Held}, false
+			}
+		}
+		if settled {
+			return limits
+		}
+	}
+}
+
+func divide(capacity, step lang.Millicores, claims []Claim) []lang.Millicores {
 	d := division{claims: claims, step: step, limits: make([]lang.Millicores, len(claims)), free: capacity}
 	var kept, standing lang.Millicores
 	var priorities []int

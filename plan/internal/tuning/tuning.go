@@ -18,6 +18,7 @@ type Tuning struct {
 	Latency  Latency
 	Burst    Burst
 	Scatter  Scatter
+	Replay   Replay
 }
 
 // Default is what vrb plans with.
@@ -32,5 +33,6 @@ func Default() Tuning {
 		Latency:  defaultLatency,
 		Burst:    defaultBurst,
 		Scatter:  defaultScatter,
+		Replay:   defaultReplay,
 	}
 }

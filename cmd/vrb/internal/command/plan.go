@@ -30,9 +30,10 @@ func (a *app) planCommand() *cobra.Command {
 		Use:   "plan",
 		Short: "Show the limits and moves that vrb proposes, and why",
 		Long: "Show which limits vrb would set and which workers it would move, why, and the\n" +
-			"latency that it predicts. Nothing is changed. A plan knows only the load that\n" +
-			"observe or watch has recorded. By default the limits hold that of the last 24\n" +
-			"hours; -horizon=0 sizes for the next interval alone, as watch does.\n\n" +
+			"latency that it predicts. Nothing is changed. The limits are replayed against\n" +
+			"what observe or watch has recorded in the last week, and none is cut until the\n" +
+			"record covers that. -horizon accepts a shorter record, and -horizon=0 sizes for\n" +
+			"the next interval alone, as watch does.\n\n" +
 			"To add a worker is to adopt it: vrb records its limit, to restore it later. To\n" +
 			"destroy one is to release it. Neither creates nor deletes a container.",
 		Example: "vrb plan\nvrb plan -out next.plan -target topology.etl\nvrb plan -horizon=0 -json",
@@ -59,10 +60,13 @@ func planFlags(command *cobra.Command, options *plan.Options) {
 	targetFlag(command, &options.Targets, "Change only")
 }
 
+// configuredHorizon stands for quotas.horizon until the configuration has been read.
+const configuredHorizon = -1
+
 func horizonFlag(command *cobra.Command, options *plan.Options) {
-	options.Horizon = plan.DefaultHorizon
 	command.Flags().Var((*duration)(&options.Horizon), "horizon",
-		"Size for the load of the last `DURATION`; 0 for the next interval alone (default "+view.Duration(options.Horizon)+")")
+		"Hold the record of the last `DURATION`; 0 for the next interval alone (default quotas.horizon, or "+view.Duration(lang.DefaultQuotas().Horizon)+")")
+	options.Horizon = configuredHorizon
 }
 
 func (p *planning) run(ctx context.Context, s session) error {
@@ -113,5 +117,8 @@ func detailedExit(p plan.Plan) error {
 
 func (a *app) propose(ctx context.Context, s session, options plan.Options) (engine.Proposal, error) {
 	defer a.stderr.Progress("Planning").Finish()
+	if options.Horizon == configuredHorizon {
+		options.Horizon = s.config.Quotas.Horizon
+	}
 	return s.engine.Plan(ctx, s.config, options)
 }

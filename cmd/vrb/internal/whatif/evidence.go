@@ -3,9 +3,9 @@ package whatif
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
 )
@@ -17,6 +17,9 @@ type evidence struct {
 	lastApply    record.Apply
 }
 
+// recalled is how much of the record a simulation is fitted to.
+const recalled = 24 * time.Hour
+
 func gather(ctx context.Context, config *lang.Config, store *state.Store) (evidence, error) {
 	e := evidence{observations: map[string][]record.Observation{}}
 	for _, t := range config.Topologies {
@@ -25,7 +28,7 @@ func gather(ctx context.Context, config *lang.Config, store *state.Store) (evide
 			return e, err
 		}
 		if len(all) > 0 {
-			from := all[len(all)-1].End.Add(-plan.DefaultHorizon)
+			from := all[len(all)-1].End.Add(-recalled)
 			first := slices.IndexFunc(all, func(o record.Observation) bool { return o.End.After(from) })
 			e.observations[t.Name] = slices.Clone(all[first:])
 		}

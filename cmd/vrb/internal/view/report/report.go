@@ -89,7 +89,7 @@ func readSources(ctx context.Context, config *lang.Config, store *state.Store) (
 	for _, t := range config.Topologies {
 		names = append(names, t.Name)
 	}
-	if snapshot.Histories, err = store.Histories(ctx, record.RecentIntervals, names...); err != nil {
+	if snapshot.Histories, err = store.Histories(ctx, plan.Memory(config.Quotas, 0), names...); err != nil {
 		return s, err
 	}
 	if snapshot.Adopted, err = store.Adoptions(ctx); err != nil {
@@ -124,7 +124,7 @@ func (s sources) section(t lang.Topology, all []record.Observation, length time.
 	section.Intervals, section.Misses, section.Undecided = tally.Intervals, tally.Misses, tally.Undecided
 	section.Saving, section.Changes = savingOf(shown, s.firstLimits(t.Name, all)), summarise(changes)
 	section.Charts = line.charts(t, section.Saving, changes)
-	section.Charts.Curve = curveChart(s.curves[t.Name], t.SLO, latest(all, plan.DefaultHorizon))
+	section.Charts.Curve = curveChart(s.curves[t.Name], t.SLO, latest(all, s.config.Quotas.Horizon))
 	return section
 }
 

@@ -1,0 +1,192 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan/internal/replay"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// Replay is what a fixed plan stands on: the record of one topology, and how the
+// limits before and after the plan would have done over it.
+type Replay struct {
+	From         time.Time `json:"from"`
+	To           time.Time `json:"to"`
+	Intervals    int       `json:"intervals"` // in which events arrived
+	MissedBefore int       `json:"missed_before"`
+	MissedAfter  int       `json:"missed_after"`
+
+	Horizon Seconds `json:"horizon_s"`
+	// Coverage is the share of the horizon for which every worker has a record.
+	Coverage lang.Share `json:"coverage"`
+	// Lack says why the record allows no cut, if it does not.
+	Lack string `json:"lack,omitempty"`
+	// AcceptedBy is then the longest -horizon that it is enough for, if any is.
+	AcceptedBy string `json:"accepted_by,omitempty"`
+}
+
+// Peak is the interval that set a limit: the worker's busiest of those that the limit holds.
+type Peak struct {
+	At   time.Time               `json:"at"`
+	CPU  lang.Millicores         `json:"cpu_millicores"` // at today's cost and replicas
+	Rate record.Maybe[lang.Rate] `json:"rate_per_s"`
+}
+
+// freshFor is the age at which a record no longer allows cuts, whatever the horizon.
+const freshFor = 6 * time.Hour
+
+// evidence judges limits by the record of the horizon.
+type evidence struct {
+	summary Replay
+	margins []lang.Millicores // by observed worker
+	judged  []judgement
+	// replay is too large to keep for a thousand workers, so it may have to be read again.
+	replay *replay.Replay
+	read   func() *replay.Replay
+}
+
+type judgement struct {
+	limits []lang.Millicores
+	replay.Result
+	prediction record.Maybe[replay.Prediction]
+}
+
+// newEvidence also holds the cuts that the record is too short or too old for.
+func (s *sizing) newEvidence(r *replay.Replay) *evidence {
+	horizon, recorded := s.options.Horizon, r.Span()
+	e := &evidence{replay: r, read: func() *replay.Replay { return s.replayOf(horizon) }, margins: r.Margins()}
+	e.summary = Replay{From: recorded.From.Round(time.Second), To: recorded.To.Round(time.Second), Horizon: Seconds(horizon.Seconds())}
+	if s.isOlderThan(freshFor) {
+		e.summary.Lack = s.ageFacts()
+		s.holdAndWarn(MissingMetrics, e.summary.Lack)
+	}
+	coverages, covered := make([]replay.Coverage, len(s.observed)), horizon
+	lacks := map[*worker]replay.Lack{}
+	for i, w := range s.observed {
+		coverages[i] = r.Coverage(i)
+		lack, lacking := coverages[i].Lacks(horizon)
+		if covered = min(covered, lack.Covered); lacking {
+			lacks[w] = lack
+		}
+		if doubt := r.Doubts[i]; doubt.Samples > 0 {
+			s.warn("has %s in which the use of worker %s cannot be true, and is taken as unknown; the newest, %s, shows %s",
+				intervals(doubt.Samples), w.ID.Worker, moment(doubt.Newest), doubt.Why)
+		}
+	}
+	e.summary.Coverage = significant(lang.Share(covered.Seconds() / horizon.Seconds())).Value
+	if len(lacks) > 0 {
+		s.holdUncovered(&e.summary, lacks, replay.Longest(coverages, horizon))
+	}
+	return e
+}
+
+func (s *sizing) holdUncovered(summary *Replay, lacks map[*worker]replay.Lack, accepted time.Duration) {
+	s.exploring = true
+	var advice string
+	if accepted > 0 && summary.Lack == "" {
+		summary.AcceptedBy = span(accepted)
+		advice = fmt.Sprintf("; -horizon=%s accepts it", summary.AcceptedBy)
+	}
+	for _, w := range s.observed {
+		lack, lacking := lacks[w]
+		if !lacking {
+			continue
+		}
+		w.awaitsRecord = true
+		whose := "the record"
+		if len(lacks) < len(s.observed) {
+			whose += " of worker " + w.ID.Worker
+		}
+		why := whose + " " + lackFacts(lack, s.options.Horizon)
+		if w.restrict(Soft, Reason{ShortRecord, why + advice}); summary.Lack == "" {
+			summary.Lack = why
+		}
+	}
+}
+
+func lackFacts(lack replay.Lack, horizon time.Duration) string {
+	const timeOfDay = "15:04"
+	switch {
+	case lack.Daily:
+		return fmt.Sprintf("has nothing from %s to %s UTC on any day", lack.Gap.From.Format(timeOfDay), lack.Gap.To.Format(timeOfDay))
+	case lack.Gap.Length() > 0:
+		return fmt.Sprintf("has nothing for %s from %s", span(lack.Gap.Length()), moment(lack.Gap.From))
+	default:
+		return fmt.Sprintf("covers %s of the %s horizon", span(lack.Covered), span(horizon))
+	}
+}
+
+// judge replays limits for the observed workers.
+func (e *evidence) judge(limits []lang.Millicores) judgement {
+	if i := slices.IndexFunc(e.judged, func(j judgement) bool { return slices.Equal(j.limits, limits) }); i >= 0 {
+		return e.judged[i]
+	}
+	r := e.replay
+	if r == nil {
+		r = e.read()
+	}
+	j := judgement{limits: limits, Result: r.Run(limits)}
+	j.prediction.Value, j.prediction.Known = r.Predict(limits)
+	e.judged = append(e.judged, j)
+	return j
+}
+
+// keeps reports whether limits are safe enough to be left alone. That is a little
+// less safe than new ones must be, or noise would change them with every plan.
+func (e *evidence) keeps(limits []lang.Millicores) bool {
+	const leeway = 0.95
+	for i, limit := range limits {
+		if float64(limit) < leeway*float64(e.margins[i]) {
+			return false
+		}
+	}
+	return e.judge(limits).Avoidable <= e.replay.Allowance(1)
+}
+
+// conclude judges the limits that the plan is likely to end with, and lets the replay go.
+func (e *evidence) conclude(s *sizing) {
+	if e == nil {
+		return
+	}
+	e.judge(s.limitsBy(func(w *worker) record.Limit { return w.current.Value }))
+	e.judge(s.limitsBy((*worker).wanted))
+	e.replay = nil
+}
+
+// limitsBy lists a limit for each observed worker.
+func (s *sizing) limitsBy(limitOf func(*worker) record.Limit) []lang.Millicores {
+	limits := make([]lang.Millicores, len(s.observed))
+	for i, w := range s.observed {
+		limits[i] = limitOf(w).Or(w.whole)
+	}
+	return limits
+}
+
+// show adds the replay of the plan's limits to an outlook, and their peaks to the workers.
+func (e *evidence) show(s *sizing, o *Outlook) {
+	before, after := e.judge(s.limitsBy(func(w *worker) record.Limit { return w.current.Value })), e.judge(s.plannedLimits())
+	o.Replay = new(e.summary)
+	o.Replay.Intervals, o.Replay.MissedBefore, o.Replay.MissedAfter = after.Intervals, before.Missed, after.Missed
+	if after.Intervals > 0 {
+		o.MissProbability = significant(lang.Share(after.Missed) / lang.Share(after.Intervals))
+	}
+	if p := after.prediction; p.Known {
+		o.Predicted, o.PredictedLow, o.PredictedHigh = significant(p.Value.Median), significant(p.Value.Low), significant(p.Value.High)
+	}
+	for i, peak := range after.Held {
+		if !peak.End.IsZero() {
+			s.observed[i].peak = &Peak{At: peak.End.Round(time.Second), CPU: roundUp(peak.Demand, 1), Rate: significant(peak.Rate.Value)}
+			s.observed[i].peak.Rate.Known = peak.Rate.Known
+		}
+	}
+	if budget := float64(s.topology.SLO.Budget) * float64(after.Intervals); float64(after.Missed) > budget {
+		why := "the limits that it can be given are too low"
+		if float64(after.Avoidable) <= budget {
+			why = fmt.Sprintf("no limit had a part in %s of them", count(float64(max(after.Missed-after.Avoidable, 0))))
+		}
+		s.warn("would have missed its SLO in %s of %s, which is over its budget: %s", count(float64(after.Missed)), intervals(after.Intervals), why)
+	}
+}

@@ -1,0 +1,134 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan/internal/replay"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// sizeFixed proposes limits that will stand for long: the least that the replay
+// of the horizon allows, once the models have added their margins.
+func (s *sizing) sizeFixed() {
+	r := s.replayOf(s.options.Horizon)
+	s.evidence = s.newEvidence(r)
+	if !r.Loaded() {
+		s.hold(Soft, Reason{Idle, "no events have arrived within the horizon, so nothing shows what they need"})
+		return
+	}
+	s.sizeByModel(r)
+	floors := slices.Clone(s.evidence.margins)
+	for i, w := range s.observed {
+		floors[i] = max(floors[i], w.proposal.limit)
+		if !r.Measured(i) && !w.proposal.made { // nothing says how little it can do with
+			floors[i] = w.current.Value.Or(w.whole)
+		}
+	}
+	limits := r.Least(floors, s.quotas.Step)
+	result := s.evidence.judge(limits).Result
+	for i, w := range s.observed {
+		if !r.Measured(i) {
+			continue
+		}
+		why := s.reasonsFrom(s.peakFacts(r, i, result))
+		if w.demand = max(w.demand, result.Held[i].Demand); !s.behind() {
+			w.demand = result.Held[i].Demand
+		} else if w.proposal.limit.RoundUp(s.quotas.Step) >= limits[i] {
+			continue
+		}
+		w.propose(limits[i], why)
+		w.proposal.reasons = why // which say more than a model's
+	}
+}
+
+// sizeByModel proposes what the latencies call for, where they have anything to say of limits.
+func (s *sizing) sizeByModel(r *replay.Replay) {
+	unmeasured := slices.ContainsFunc(s.observed, func(w *worker) bool { return !r.Measured(slices.Index(s.observed, w)) })
+	switch {
+	case s.behind():
+		s.relieve()
+	case s.isFutile():
+	case s.quotas.Algorithm == lang.VRebalance:
+		s.sizeAsPublished()
+	case unmeasured || s.record.ShowsThrottling():
+		if !s.optimise(s.options.Horizon) {
+			s.sizeWithoutModel()
+		}
+	}
+	s.raiseUnproven()
+}
+
+// replayOf reads the record for a length of time up to its newest interval.
+func (s *sizing) replayOf(length time.Duration) *replay.Replay {
+	workers := make([]replay.Worker, len(s.observed))
+	for i, w := range s.observed {
+		bounds := w.bounds()
+		workers[i] = replay.Worker{Name: w.ID.Worker, Replicas: w.replicas, Min: bounds.Min, Max: bounds.Max, Unlimited: bounds.Unlimited}
+	}
+	recorded := min(length, time.Duration(len(s.past.Hours)+1)*time.Hour)
+	expected := int(recorded/max(s.newest.Window, s.quotas.Interval)) + 1
+	return replay.Read(s.topology.SLO, workers, s.past.since(s.newest.End.Add(-length)), expected, s.options.Tuning)
+}
+
+// prepareForComingHour keeps what the next hour needed on earlier days, for the
+// workers that nothing can raise within seconds.
+func (s *sizing) prepareForComingHour() {
+	const day = 24 * time.Hour
+	unguarded := func(w *worker) bool { return w.unguarded }
+	if !slices.ContainsFunc(s.observed, unguarded) || len(s.past.Hours) == 0 || s.now.Sub(s.past.Hours[0].Start) < day-time.Hour {
+		return
+	}
+	r := s.replayOf(s.quotas.Horizon + time.Hour).Only(func(end time.Time) bool {
+		return s.now.Sub(end)%day > day-time.Hour-s.quotas.Interval
+	})
+	if !r.Loaded() {
+		return
+	}
+	limits := r.Least(r.Margins(), s.quotas.Step)
+	for i, peak := range r.Run(limits).Held {
+		if w := s.observed[i]; w.unguarded && r.Measured(i) {
+			facts := fmt.Sprintf("%s, in the hour that is coming again, and nothing could raise it in time", demandFacts(peak))
+			w.proposeAtLeast(limits[i], reasons{raised: Reason{SLOAtRisk, facts}, cut: Reason{SpareCPU, facts}, unchanged: Reason{Settled, facts}})
+		}
+	}
+}
+
+// peakFacts gives "used 410m at its peak (Mon 28 Dec 03:10 UTC, 1,667 events/s) and was never throttled".
+func (s *sizing) peakFacts(r *replay.Replay, worker int, result replay.Result) string {
+	const higher = 1.1
+	held, highest := result.Held[worker], result.Highest[worker]
+	facts := demandFacts(highest)
+	if !held.End.IsZero() {
+		facts = demandFacts(held)
+	}
+	switch throttled := r.Throttled(worker); {
+	case !throttled.Known:
+	case throttled.Value == 0:
+		facts += " and was never throttled"
+	default:
+		facts += " and was throttled in " + intervals(throttled.Value)
+	}
+	if !held.End.IsZero() && highest.Demand > higher*held.Demand {
+		facts += fmt.Sprintf("; a brief %s (%s) is left to the budget", millicores(highest.Demand), moment(highest.End))
+	}
+	return facts
+}
+
+func demandFacts(peak replay.Peak) string {
+	when := moment(peak.End)
+	if peak.Rate.Known {
+		when += ", " + perSecond(peak.Rate.Value)
+	}
+	const rounding = 0.5
+	switch {
+	case peak.Saturated:
+		return fmt.Sprintf("could not keep up at its peak (%s), when it used %s and may have needed %s", when, millicores(peak.Use), millicores(peak.Demand))
+	case peak.Demand > peak.Use+record.Usage(rounding):
+		return fmt.Sprintf("would use %s at its peak (%s), at today's cost and replicas", millicores(peak.Demand), when)
+	default:
+		return fmt.Sprintf("used %s at its peak (%s)", millicores(peak.Demand), when)
+	}
+}

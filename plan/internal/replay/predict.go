@@ -1,0 +1,67 @@
+package replay
+
+import (
+	"math"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// Prediction is the latency to expect near the peak. Nine intervals in ten should fall between Low and High.
+type Prediction struct{ Low, Median, High record.Milliseconds }
+
+// Predict goes by the intervals in which the workers together want nearly the
+// most that the limits hold. It reports false if they hold none.
+func (r *Replay) Predict(limits []lang.Millicores) (Prediction, bool) {
+	const near = 0.9
+	run := r.newRun(floatsOf(limits))
+	var held []*interval
+	var peak float32
+	for t := range r.intervals {
+		if in := &r.intervals[t]; !run.step(in) && !in.idle() && in.total() >= near*peak {
+			held, peak = append(held, in), max(peak, in.total())
+		}
+	}
+	var lows, medians, highs []float64
+	for i := len(held) - 1; i >= 0 && held[i].total() > 0; i -= len(held)/sampled + 1 {
+		if in := held[i]; in.total() >= near*peak {
+			low, middle, high := r.latencyUnder(in, run.limits)
+			lows, medians, highs = append(lows, low), append(medians, middle), append(highs, high)
+		}
+	}
+	if len(medians) == 0 {
+		return Prediction{}, false
+	}
+	return Prediction{Low: quantile(lows, 0.05), Median: quantile(medians, 0.5), High: quantile(highs, 0.95)}, true
+}
+
+func (in *interval) total() (demand float32) {
+	for w := range in.samples {
+		demand += in.samples[w].demand
+	}
+	return demand
+}
+
+// latencyUnder is in seconds. Under the recorded limits it is the recorded latency.
+func (r *Replay) latencyUnder(in *interval, limits []float64) (low, middle, high float64) {
+	const doubt = 1.5
+	var squares float64
+	same := in.latency.Known
+	for w := range in.samples {
+		s := &in.samples[w]
+		wait := s.meanWait(max(limits[w], float64(s.demand)*1.01+1))
+		squares, same = squares+wait*wait, same && limits[w] == float64(s.limit) && s.growth == 1
+	}
+	if same {
+		return in.waited(), in.waited(), in.waited()
+	}
+	at := func(factor float64) float64 {
+		return r.slo.Latency.Seconds() - in.slack + max(factor*r.tail()*math.Sqrt(squares)-headStart, 0)
+	}
+	return at(1 / doubt), at(1), at(doubt)
+}
+
+func quantile(seconds []float64, p float64) record.Milliseconds {
+	median(seconds)
+	return record.Milliseconds(1000 * seconds[int(p*float64(len(seconds)))])
+}

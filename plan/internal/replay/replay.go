@@ -1,0 +1,184 @@
+// Package replay runs fixed CPU limits against a topology's record, and finds
+// the least that would have kept its budget.
+//
+// Demand is what was measured, raised where a worker was saturated, costs more
+// today or has fewer replicas. What the record shows of a limit stands. Where it
+// shows nothing, a queue behind a CFS quota says how long events would have
+// waited. Equal records give equal answers.
+package replay
+
+import (
+	"iter"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan/internal/history"
+	"github.com/vrebalance/vrb/plan/internal/tuning"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// Worker is how a worker stands today.
+type Worker struct {
+	Name     string
+	Replicas int
+	// Min and Max bound its limit, and Unlimited is what having none comes to.
+	Min, Max, Unlimited lang.Millicores
+}
+
+// Replay is a topology's record in today's terms.
+type Replay struct {
+	slo       lang.SLO
+	tuned     *tuning.Tuning
+	workers   []Worker
+	intervals []interval
+	// Doubts count the samples of each worker that were not believed.
+	Doubts []Doubt
+}
+
+// Doubt is the samples of one worker that cannot be true.
+type Doubt struct {
+	Samples int
+	Newest  time.Time
+	Why     history.Implausibility // of the newest
+}
+
+type interval struct {
+	end     time.Time
+	seconds float64 // that no earlier interval covers
+	rate    record.Maybe[lang.Rate]
+	latency record.Maybe[record.Milliseconds] // at the SLO's percentile, perhaps only a lower bound
+	backlog record.Maybe[float64]
+	verdict record.Verdict
+	samples []sample // by worker
+
+	queued bool // events waited far longer than the SLO, so use is not demand
+	blame  blame
+	// slack is the wait, in seconds, that limits may add before the SLO is missed.
+	slack float64
+}
+
+// sample has CPU in millicores for the busiest replica.
+type sample struct {
+	use, limit float32 // as recorded; 0 if unknown
+	throttled  float32 // -1 if unknown
+	replicas   float32
+
+	demand float32
+	// variable is the part of demand that stops when events do.
+	variable float32
+	// growth is what today's cost and replicas multiply the recorded use by.
+	growth float32
+	// lump is the work that arrives at once, in millicore-seconds.
+	lump float32
+
+	measured, saturated, warmingUp, guarded bool
+}
+
+// Read takes a topology's observations, oldest first, of which there are about
+// as many as expected.
+func Read(slo lang.SLO, workers []Worker, observations iter.Seq[*record.Observation], expected int, tuned *tuning.Tuning) *Replay {
+	r := &Replay{slo: slo, tuned: tuned, workers: workers, intervals: make([]interval, 0, expected), Doubts: make([]Doubt, len(workers))}
+	var spare []sample
+	for o := range observations {
+		if len(spare) < len(workers) {
+			spare = make([]sample, max(expected-len(r.intervals), 60)*len(workers))
+		}
+		r.add(o, spare[:len(workers)])
+		spare = spare[len(workers):]
+	}
+	for w := range workers {
+		cost := r.fitCost(w)
+		r.findDemand(w, cost)
+	}
+	r.assignBlame()
+	r.findSlack()
+	for w := range workers {
+		r.findLumps(w)
+	}
+	return r
+}
+
+func (r *Replay) add(o *record.Observation, samples []sample) {
+	in := interval{end: o.End, seconds: o.Window.Seconds(), rate: o.Rate, backlog: o.Backlog, verdict: o.Verdict(r.slo), samples: samples}
+	if n := len(r.intervals); n > 0 {
+		in.seconds = min(in.seconds, o.End.Sub(r.intervals[n-1].end).Seconds())
+	}
+	if in.verdict != record.Unmeasured {
+		in.latency = o.Latency
+	}
+	in.queued = in.latency.Value > record.MillisecondsOf(history.Queued(r.slo))
+	for w, worker := range r.workers {
+		var seen record.WorkerSample
+		if w < len(o.Workers) && o.Workers[w].Worker == worker.Name {
+			seen = o.Workers[w]
+		} else {
+			seen, _ = o.Worker(worker.Name)
+		}
+		if why := history.Disbelieve(&seen, o.Rate); why != history.Plausible {
+			r.Doubts[w] = Doubt{Samples: r.Doubts[w].Samples + 1, Newest: o.End, Why: why}
+		}
+		s := sample{
+			use: float32(min(seen.Usage.Value, math.MaxInt32)), throttled: float32(seen.Throttled.Or(-1)), replicas: float32(max(seen.Replicas.Or(worker.Replicas), 1)),
+			measured: seen.Usage.Known, saturated: history.FellBehind(seen, in.verdict), warmingUp: seen.WarmingUp, guarded: seen.GuardRaises > 0,
+		}
+		if seen.Limit.Known {
+			s.limit = float32(seen.Limit.Value.Or(worker.Unlimited))
+		}
+		in.queued = in.queued || s.saturated
+		samples[w] = s
+	}
+	r.intervals = append(r.intervals, in)
+}
+
+// Only is the replay of the intervals whose ends match, with all that was learnt from the rest.
+func (r *Replay) Only(match func(end time.Time) bool) *Replay {
+	part := *r
+	part.intervals = nil
+	for _, in := range r.intervals {
+		if match(in.end) {
+			part.intervals = append(part.intervals, in)
+		}
+	}
+	return &part
+}
+
+// Measured reports whether a worker's use is known in any interval.
+func (r *Replay) Measured(worker int) bool {
+	return slices.ContainsFunc(r.intervals, func(in interval) bool { return in.samples[worker].measured })
+}
+
+// Loaded reports whether events may have arrived in any interval.
+func (r *Replay) Loaded() bool {
+	return slices.ContainsFunc(r.intervals, func(in interval) bool { return !in.idle() })
+}
+
+// Throttled counts the intervals in which a worker was throttled at all, and is
+// unknown if none says.
+func (r *Replay) Throttled(worker int) (count record.Maybe[int]) {
+	for t := range r.intervals {
+		throttled := r.intervals[t].samples[worker].throttled
+		if count.Known = count.Known || throttled >= 0; throttled > 0 {
+			count.Value++
+		}
+	}
+	return count
+}
+
+func (in *interval) idle() bool { return in.rate.Known && in.rate.Value == 0 }
+
+func (in *interval) start() time.Time {
+	return in.end.Add(-time.Duration(in.seconds * float64(time.Second)))
+}
+
+// follows reports whether next to no time passed between an interval and this one.
+func (in *interval) follows(previous *interval) bool {
+	return float64(in.end.UnixMilli()-previous.end.UnixMilli()) < 1500*in.seconds
+}
+
+// median sorts values, of which there must be some.
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}

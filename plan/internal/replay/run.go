@@ -1,0 +1,180 @@
+package replay
+
+import (
+	"math"
+	"time"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// Result is how some limits would have done.
+type Result struct {
+	Intervals int // in which events arrived
+	Missed    int
+	// Avoidable counts the intervals in which more CPU was needed to show that the SLO holds.
+	Avoidable int
+	// Held is each worker's highest demand in an interval that the limits hold,
+	// and Highest that in any.
+	Held, Highest []Peak
+}
+
+// Peak is a worker's demand in one interval.
+type Peak struct {
+	Demand record.Usage
+	// Use is what was recorded, which is less if the worker was saturated or has grown since.
+	Use       record.Usage
+	Saturated bool
+	End       time.Time
+	Rate      record.Maybe[lang.Rate]
+}
+
+// Run replays limits, by worker.
+func (r *Replay) Run(limits []lang.Millicores) Result {
+	result := Result{Held: make([]Peak, len(limits)), Highest: make([]Peak, len(limits))}
+	run := r.newRun(floatsOf(limits))
+	for t := range r.intervals {
+		in := &r.intervals[t]
+		short := run.step(in)
+		if short {
+			result.Avoidable++
+		}
+		if !in.idle() && (in.latency.Known || in.hasDemand()) {
+			result.Intervals++
+			if run.missed(in, short) {
+				result.Missed++
+			}
+		}
+		for w := range in.samples {
+			if in.raise(&result.Highest[w], w); !short {
+				in.raise(&result.Held[w], w)
+			}
+		}
+	}
+	return result
+}
+
+func (in *interval) hasDemand() bool {
+	for w := range in.samples {
+		if in.samples[w].demand > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func (in *interval) raise(peak *Peak, worker int) {
+	if s := &in.samples[worker]; record.Usage(s.demand) >= peak.Demand && (s.measured || s.demand > 0) {
+		*peak = Peak{Demand: record.Usage(s.demand), Use: record.Usage(s.use), Saturated: s.saturated, End: in.end, Rate: in.rate}
+	}
+}
+
+// run is a replay under way.
+type run struct {
+	limits   []float64
+	patience float64 // the longest wait in an unlucky interval, in mean waits
+	previous *interval
+	// work is what each worker has yet to do, in millicore-seconds. events are
+	// those not yet through all of them, which the workers behind have yet to feel.
+	work   []float64
+	events float64
+	// asGood is set while the queues are known to be no longer than the recorded
+	// ones, and asBad while they are no shorter.
+	asGood, asBad bool
+}
+
+func (r *Replay) newRun(limits []float64) *run {
+	return &run{limits: limits, patience: r.tail() + r.tuned.Replay.Luck, work: make([]float64, len(limits))}
+}
+
+// step reports whether the limits fall short in the next interval.
+func (r *run) step(in *interval) (short bool) {
+	if r.previous == nil || !in.follows(r.previous) {
+		r.drain()
+		r.asGood = true
+	}
+	r.previous = in
+	var squares float64
+	asGood, asBad := r.asGood, true
+	for w := range in.samples {
+		s, limit := &in.samples[w], r.limits[w]
+		recorded := float64(s.limit * s.growth)
+		asGood, asBad = asGood && s.limit > 0 && limit >= recorded, asBad && limit <= recorded
+		wait := math.Inf(1)
+		if limit > float64(s.demand) {
+			wait = s.meanWait(limit)
+		}
+		squares += wait * wait
+	}
+	r.asBad = asBad
+	if asGood && in.verdict == record.Met {
+		r.drain()
+		r.asGood = true
+		return false
+	}
+	behind := r.carry(in, math.IsInf(squares, 1))
+	r.asGood = asGood || !r.isBehind()
+	if in.blame >= 0 && r.limits[in.blame] <= float64(in.samples[in.blame].limit*in.samples[in.blame].growth) {
+		return true
+	}
+	if asGood && in.blame == unavoidable {
+		return false
+	}
+	allowed := (in.slack + headStart) / r.patience
+	return behind || squares > allowed*allowed
+}
+
+// missed adds what the record shows whatever the limits, and leaves out what it only leaves in doubt.
+func (r *run) missed(in *interval, short bool) bool {
+	switch {
+	case in.verdict == record.Missed:
+		return short || in.blame == unavoidable || r.asBad
+	case in.verdict == record.Met || in.verdict == record.Unmeasured:
+		return short
+	default:
+		return short && !(r.asGood && r.asBad)
+	}
+}
+
+func (r *run) drain() {
+	clear(r.work)
+	r.events = 0
+}
+
+func (r *run) isBehind() bool {
+	for _, work := range r.work {
+		if work > 0 {
+			return true
+		}
+	}
+	return r.events > 0
+}
+
+// carry takes the backlog through an interval, and reports whether that began with one.
+func (r *run) carry(in *interval, overloaded bool) (behind bool) {
+	if behind = r.isBehind(); !behind && !overloaded {
+		return false
+	}
+	pace := math.Inf(1) // at which events pass the slowest worker, over that at which they arrive
+	for w := range in.samples {
+		s, limit := &in.samples[w], r.limits[w]
+		r.work[w] = max(r.work[w]+(float64(s.demand)-limit)*in.seconds, 0)
+		if s.variable > 0 {
+			pace = min(pace, max(limit-float64(s.demand-s.variable), 0)/float64(s.variable))
+		}
+	}
+	if arrived := float64(in.rate.Value) * in.seconds; arrived > 0 {
+		r.events = max(r.events+arrived*(1-pace), 0)
+	} else {
+		r.events = 0
+	}
+	return behind
+}
+
+func floatsOf(limits []lang.Millicores) []float64 {
+	floats := make([]float64, len(limits))
+	for w, limit := range limits {
+		floats[w] = float64(limit)
+	}
+	return floats
+}
