@@ -133,3 +133,7 @@ func run(t *testing.T, program string, args ...string) string {
 	}
 	return strings.TrimSpace(string(out))
 }
+
+func burstFile(name string) string {
+	return cpuMount + name + pick("/cpu.cfs_burst_us", "/cpu.max.burst")
+}

@@ -4,6 +4,7 @@ package cgroup
 
 import (
 	"errors"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -102,5 +103,32 @@ func TestRealGroupThatIsHandedNoController(t *testing.T) {
 	wantError(t, err, w.Resizing.Obstacle, "write +cpu to "+mounted+between+"/cgroup.subtree_control, and")
 	if w.Resizing.Obstacle == "" || !w.Counters.Known {
 		t.Errorf("got %+v, want an obstacle and counters", w)
+	}
+}
+
+func TestRealBurstIsLoweredOnlyAsFarAsACutNeeds(t *testing.T) {
+	r, name := open(t, ""), create(t, newTop(t)+"/w")
+	if !exists(filepath.Split(burstFile(name))) {
+		t.Skip("this kernel has no CFS burst")
+	}
+	setQuota(t, name, 100_000, 100_000)
+	put(t, burstFile(name), "100000")
+	w := instance(t, r, cgroupAt(name)).Instance
+	for _, step := range []struct {
+		limit record.Limit
+		burst string
+	}{{2000, "100000"}, {record.NoLimit, "100000"}, {300, "30000"}, {500, "30000"}} {
+		must(t, r.SetLimit(t.Context(), w, step.limit))
+		if limit, burst := kernelLimit(t, cgroupAt(name)), run(t, "cat", burstFile(name)); limit != step.limit || burst != step.burst {
+			t.Errorf("it has %s and a burst of %s, want %+v", limit, burst, step)
+		}
+	}
+	if onV2 {
+		return
+	}
+	setQuota(t, create(t, name+"/inner"), 40_000, 100_000)
+	wantError(t, r.SetLimit(t.Context(), w, 100), "is inside it")
+	if burst := run(t, "cat", burstFile(name)); burst != "30000" {
+		t.Errorf("a cut that failed left a burst of %s", burst)
 	}
 }

@@ -69,7 +69,8 @@ func (g group) setLimit(limit record.Limit) error {
 	if err := g.checkCeiling(limit); err != nil {
 		return err
 	}
-	if err = g.write(g.quotaFile(), g.format(b)); errors.Is(err, syscall.EINVAL) {
+	err = g.reader().UnderBurst(b.Quota, g.write, func() error { return g.write(g.quotaFile(), g.format(b)) })
+	if errors.Is(err, syscall.EINVAL) {
 		return fmt.Errorf("%w; %s", err, g.whyInvalid(limit))
 	}
 	return err
@@ -96,5 +97,5 @@ func (g group) whyInvalid(limit record.Limit) string {
 		}
 		below = append(below, below[0].children()...)
 	}
-	return "a quota must be at least the cgroup's burst, and on cgroup v1 at most that of any cgroup above the root"
+	return "on cgroup v1 a quota must be at most that of any cgroup above the root"
 }

@@ -101,14 +101,23 @@ func (r *Runtime) limitUnit(ctx context.Context, name string, limit record.Limit
 	if limit != record.NoLimit && r.tree.lacksBandwidthControl() {
 		return errors.New("CPU limits need the cpu controller, and a kernel built with CONFIG_CFS_BANDWIDTH")
 	}
-	if err := r.tree.group(cgroup).checkCeiling(limit); err != nil {
+	g := r.tree.group(cgroup)
+	if err := g.checkCeiling(limit); err != nil {
 		return err
 	}
 	dropIns, err := property[[]string](ctx, u, "Unit", "DropInPaths")
 	if err != nil {
 		return err
 	}
-	return u.setQuota(ctx, quotaPerSecond(limit), slices.ContainsFunc(dropIns, isLastingQuota))
+	set := func() error {
+		return u.setQuota(ctx, quotaPerSecond(limit), slices.ContainsFunc(dropIns, isLastingQuota))
+	}
+	b, err := g.bandwidth()
+	if err != nil || cgroup == "" { // with no file for a quota, it has no burst
+		return set()
+	}
+	b, _ = b.With(limit)
+	return g.reader().UnderBurst(b.Quota, g.write, set)
 }
 
 // quotaPerSecond is in microseconds.

@@ -141,3 +141,12 @@ func TestUnitIsReadAgainAfterTheConnectionBreaks(t *testing.T) {
 	r.systemd.conn.Close()
 	instance(t, r, target)
 }
+
+func TestUnitBurstIsLoweredForACut(t *testing.T) {
+	r, target := open(t, ""), startIdle(t, "bursty", "CPUQuota=100%")
+	put(t, burstFile(run(t, "systemctl", "show", "--value", "-p", "ControlGroup", target.Name)), "100000")
+	must(t, r.SetLimit(t.Context(), instance(t, r, target).Instance, 300))
+	if got := kernelLimit(t, target); got != 300 {
+		t.Errorf("it has %s", got)
+	}
+}

@@ -59,17 +59,20 @@ func (r *Runtime) SetLimit(ctx context.Context, instance record.Instance, limit 
 	if err != nil {
 		return fmt.Errorf("%s: %w", step, err)
 	}
-	reply, err := r.api.ContainerUpdate(ctx, instance.ID, update)
+	bandwidth, _ := bandwidthOf(*details.HostConfig).With(limit)
+	err = r.local.underBurst(instance.ID, details.State.Pid, bandwidth.Quota, func() error { return r.update(ctx, instance.ID, update, podman) })
+	return r.check(step, err)
+}
+
+func (r *Runtime) update(ctx context.Context, id string, update container.UpdateConfig, podman bool) error {
+	reply, err := r.api.ContainerUpdate(ctx, id, update)
 	if podman && isNotFound(err) { // the container was there a moment ago, so it is the route
 		err = fmt.Errorf("%w; Podman can change a limit only from version 5.1", err)
 	}
-	if err == nil {
-		err = warningsAsError(reply.Warnings)
-	}
 	if err != nil {
-		return r.failed(step, err)
+		return fmt.Errorf("%w%s", err, cfs.BurstAdvice(err.Error()))
 	}
-	return nil
+	return warningsAsError(reply.Warnings)
 }
 
 func updateFor(current settings, limit record.Limit, podman bool) (update container.UpdateConfig, err error) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 	"github.com/vrebalance/vrb/providers/kubernetes/internal/api"
 	"github.com/vrebalance/vrb/state/record"
 )
@@ -168,7 +169,7 @@ func (c container) hindrance() (why string, patience time.Duration) {
 	case pending.Reason == "Deferred":
 		return "was deferred: " + pending.Message, deferredFor
 	case progress.Reason == "Error":
-		return "is stuck: " + progress.Message, resizeTimeout
+		return "is stuck: " + progress.Message + cfs.BurstAdvice(progress.Message), resizeTimeout
 	default:
 		return "", 0
 	}
