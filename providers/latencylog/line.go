@@ -80,7 +80,7 @@ func unquoted(cell string) string { return strings.Trim(cell, " \t\"") }
 // alone takes a number in the unit, or with one of its own.
 func (p parser) alone(text string) (record.Milliseconds, error) {
 	if latency, err := strconv.ParseFloat(text, 64); err == nil {
-		return record.Milliseconds(latency) * record.MillisecondsOf(p.unit), nil
+		return p.rounded(latency, time.Nanosecond), nil
 	}
 	if number, unit, spaced := strings.Cut(text, " "); spaced && !strings.ContainsAny(unit, "0123456789") {
 		text = number + unit
@@ -92,6 +92,12 @@ func (p parser) alone(text string) (record.Milliseconds, error) {
 	return record.MillisecondsOf(duration), nil
 }
 
+// rounded converts from the log's unit, so that 0.07 s is 70 ms and not a hair over.
+func (p parser) rounded(latency float64, step time.Duration) record.Milliseconds {
+	steps := math.Round(latency * float64(p.unit) / float64(step))
+	return record.Milliseconds(steps / float64(time.Millisecond/step))
+}
+
 // between takes two numbers in the unit, or two RFC 3339 times.
 func (p parser) between(source, sink string) (record.Milliseconds, error) {
 	if from, err := strconv.ParseFloat(source, 64); err == nil {
@@ -99,7 +105,8 @@ func (p parser) between(source, sink string) (record.Milliseconds, error) {
 		if err != nil {
 			return 0, errForm
 		}
-		return record.Milliseconds(to-from) * record.MillisecondsOf(p.unit), p.checkUnit(to)
+		// A float holds a Unix time to a quarter of a microsecond.
+		return p.rounded(to-from, time.Microsecond), p.checkUnit(to)
 	}
 	from, fromErr := time.Parse(time.RFC3339, strings.Replace(source, " ", "T", 1))
 	to, toErr := time.Parse(time.RFC3339, strings.Replace(sink, " ", "T", 1))

@@ -18,11 +18,11 @@ import (
 
 // Meter follows one topology's log.
 type Meter struct {
-	log        follower
-	unit       time.Duration
-	percentile lang.Percentile
-	now        func() time.Time
-	last       time.Time // of the call before
+	log  follower
+	unit time.Duration
+	slo  lang.SLO
+	now  func() time.Time
+	last time.Time // of the call before
 }
 
 var _ providers.Meter = (*Meter)(nil)
@@ -31,19 +31,19 @@ var _ providers.Meter = (*Meter)(nil)
 // nothing yet.
 func New(topology lang.Topology, now func() time.Time) *Meter {
 	metrics := topology.Metrics
-	return &Meter{log: follower{path: metrics.LatencyLog}, unit: metrics.Unit, percentile: topology.SLO.Percentile, now: now}
+	return &Meter{log: follower{path: metrics.LatencyLog}, unit: metrics.Unit, slo: topology.SLO, now: now}
 }
 
 // Measure implements [providers.Meter].
 func (m *Meter) Measure(ctx context.Context) (record.Traffic, error) {
 	now := m.now()
-	lines := tally{parser: parser{unit: m.unit, now: now}}
+	lines := tally{parser: parser{unit: m.unit, now: now}, target: record.MillisecondsOf(m.slo.Latency)}
 	elapsed := now.Sub(m.last)
 	m.last = now
 	counting, err := m.log.read(ctx, lines.add)
 	var traffic record.Traffic
 	if counting && elapsed > 0 && lines.isTrusted() {
-		traffic = lines.latency(m.percentile)
+		traffic = lines.latency(m.slo.Percentile)
 		if err == nil {
 			traffic.Rate = record.Some(lang.Rate(lines.events / elapsed.Seconds()))
 		}

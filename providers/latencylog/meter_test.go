@@ -23,8 +23,12 @@ type bed struct {
 }
 
 func newBed(t testing.TB, percentile lang.Percentile, unit time.Duration) bed {
+	return newBedAt(t, lang.SLO{Percentile: percentile, Latency: 1024 * time.Millisecond}, unit)
+}
+
+func newBedAt(t testing.TB, slo lang.SLO, unit time.Duration) bed {
 	path, now := filepath.Join(t.TempDir(), "latency.log"), time.Now()
-	topology := lang.Topology{SLO: lang.SLO{Percentile: percentile}, Metrics: &lang.Metrics{LatencyLog: path, Unit: unit}}
+	topology := lang.Topology{SLO: slo, Metrics: &lang.Metrics{LatencyLog: path, Unit: unit}}
 	return bed{t, path, latencylog.New(topology, func() time.Time {
 		now = now.Add(time.Second)
 		return now
@@ -89,6 +93,35 @@ func TestThePapersTable(t *testing.T) {
 			written = total
 		}
 		b.expect(lang.Rate(written), want, "")
+	}
+}
+
+func TestTheVerdictIsExact(t *testing.T) {
+	for _, c := range []struct {
+		slo        time.Duration
+		fast, slow string
+		slowOf100  int
+		want       record.Verdict
+	}{
+		{200 * time.Millisecond, "0.01", "0.245", 8, record.Missed},
+		{200 * time.Millisecond, "0.2", "0.200001", 6, record.Missed},
+		{200 * time.Millisecond, "0.2", "0.25", 5, record.Met},
+		{200 * time.Millisecond, "0.13", "0.13", 0, record.Met},
+		{200 * time.Millisecond, "1,1767225600.1,1767225600.3", "9", 5, record.Met},
+		{200 * time.Millisecond, "1,1767225600.0,1767225600.2", "9", 5, record.Met},
+		{70 * time.Millisecond, "0.07", "9", 5, record.Met},
+		{500 * time.Microsecond, "0.0001", "0.0006", 6, record.Missed},
+		{2 * time.Minute, "100", "130", 5, record.Met},
+		{2 * time.Minute, "100", "130", 6, record.Missed},
+	} {
+		slo := lang.SLO{Percentile: 95, Latency: c.slo}
+		b := newBedAt(t, slo, time.Second)
+		b.write("")
+		b.measure("")
+		b.write(strings.Repeat(c.fast+"\n", 100-c.slowOf100) + strings.Repeat(c.slow+"\n", c.slowOf100))
+		if got := b.measure(""); got.Verdict(slo) != c.want {
+			t.Errorf("%+v: got %+v", c, got)
+		}
 	}
 }
 

@@ -20,7 +20,10 @@ const longest = 1e15
 // tally counts the lines of one interval.
 type tally struct {
 	parser
+	target  record.Milliseconds
 	counts  [bins]float64
+	inTime  float64 // at or under the target, which makes the verdict exact
+	slowest record.Milliseconds
 	events  float64
 	sum     record.Milliseconds
 	skipped float64
@@ -39,6 +42,10 @@ func (t *tally) add(line []byte) {
 		t.counts[binOf(latency)]++
 		t.events++
 		t.sum += min(latency, longest)
+		t.slowest = max(t.slowest, latency)
+		if latency <= t.target {
+			t.inTime++
+		}
 	}
 }
 
@@ -55,8 +62,10 @@ func (t *tally) latency(percentile lang.Percentile) record.Traffic {
 	}
 	estimate := histogram.Estimate{Value: min(float64(t.sum)/t.events, longest)}
 	if percentile != lang.Mean {
-		estimate, _ = t.buckets().Quantile(float64(percentile) / 100)
+		inTime := histogram.Bucket{UpperBound: float64(t.target), Count: t.inTime}
+		estimate, _ = t.buckets().Split(inTime).Quantile(float64(percentile)/100, inTime.UpperBound)
 	}
+	estimate.Value = min(estimate.Value, float64(t.slowest))
 	return record.Traffic{
 		Latency: record.Some(record.Milliseconds(estimate.Value)), AtLeast: estimate.AtLeast, Percentile: record.Some(percentile),
 	}

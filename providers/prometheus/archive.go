@@ -22,8 +22,9 @@ var errNoSeries = errors.New("no series has a recent sample")
 type Archive struct {
 	topology string
 	metrics  lang.Metrics
-	slo      lang.SLO
+	slo      objective
 	server   server
+	edges    edgeAdviser
 }
 
 var _ providers.Archive = (*Archive)(nil)
@@ -37,7 +38,7 @@ func NewArchive(topology lang.Topology) (*Archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Archive{topology: topology.Name, metrics: *topology.Metrics, slo: topology.SLO, server: server}, nil
+	return &Archive{topology: topology.Name, metrics: *topology.Metrics, slo: objective{topology.SLO, topology.Metrics.Unit}, server: server}, nil
 }
 
 // Recall implements [providers.Archive]. It has at most two queries under way.
@@ -131,6 +132,13 @@ func (q *inquiry) answered(f figure) bool { return !q.down && !q.failed[f] }
 func (q *inquiry) doubt(f figure, err error) {
 	if err != nil && q.answered(f) {
 		q.doubts.add(lang.Address{Topology: q.topology, Worker: f.worker}, f.name, err)
+	}
+}
+
+// warn notes what is amiss with a figure that is known all the same.
+func (q *inquiry) warn(f figure, err error) {
+	if err != nil {
+		q.doubts.warn(lang.Address{Topology: q.topology}, fmt.Sprintf("%s: %v", f, err))
 	}
 }
 

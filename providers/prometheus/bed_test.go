@@ -28,7 +28,7 @@ type story struct {
 	latency, events, backlog, failures string // selectors; latency is "lat" by default
 	mean                               bool   // the SLO is on the mean and not on the p90
 	statistic                          *lang.Percentile
-	window                             time.Duration
+	window, slo                        time.Duration // the SLO is 200 ms by default
 
 	pages   [][]string // of each endpoint, in turn
 	want    figures
@@ -94,11 +94,14 @@ func (s story) topology(t *testing.T) lang.Topology {
 	if s.latency == "" {
 		s.latency = "lat"
 	}
-	topology := lang.Topology{Name: "etl", SLO: lang.SLO{Percentile: 90}, Metrics: &lang.Metrics{
+	topology := lang.Topology{Name: "etl", SLO: lang.SLO{Percentile: 90, Latency: 200 * time.Millisecond}, Metrics: &lang.Metrics{
 		Latency: selector(t, s.latency), Events: selector(t, s.events),
 		Backlog: selector(t, s.backlog), Failures: selector(t, s.failures),
 		Unit: time.Second, Statistic: s.statistic, Window: s.window,
 	}}
+	if s.slo > 0 {
+		topology.SLO.Latency = s.slo
+	}
 	if s.mean {
 		topology.SLO.Percentile = lang.Mean
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers/internal/histogram"
 )
 
 // Kind is what a family of series can say.
@@ -27,6 +28,8 @@ type Family struct {
 	Percentiles []lang.Percentile // of a summary, rising
 	Count       float64           // of the events seen so far; for a plain family, of its series
 	Sum         float64           // of their values; 0 if unknown
+
+	buckets histogram.Buckets // that all its series have
 }
 
 // Discover lists by name the families that some endpoints offer and that are
@@ -79,12 +82,14 @@ func (e *endpoint) discover(ctx context.Context, interesting func(string) bool, 
 
 func (f Family) with(name string, s series) Family {
 	if f.Name == "" {
-		f = Family{Name: name, Kind: Kind(s.shape())}
+		f = Family{Name: name, Kind: Kind(s.shape()), buckets: s.counts}
 		for _, q := range slices.Sorted(maps.Keys(s.quantiles)) {
 			if q >= 0.01 && q < 1 {
 				f.Percentiles = append(f.Percentiles, lang.Percentile(q*100))
 			}
 		}
+	} else {
+		f.buckets = histogram.Sum(f.buckets, s.counts)
 	}
 	count, sum := 0.0, s.sum.Value
 	if s.value.Known {

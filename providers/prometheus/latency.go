@@ -23,19 +23,22 @@ var errNoData = errors.New("no data")
 
 var errNothingTimed = fmt.Errorf("%w: no event finished in this interval", errNoData)
 
-// latency is in the unit of its series.
+// latency is in milliseconds.
 type latency struct {
 	histogram.Estimate
 	held   bool          // the exporter worked it out, and keeps it when events stop
 	window time.Duration // how far back a held value looks
+
+	lacksEdge bool // its histogram has no bound at the SLO
+	native    bool // that histogram's bounds are not the user's to choose
 }
 
 // fill expects the rate to be filled in already.
-func (l latency) fill(traffic *record.Traffic, percentile lang.Percentile, unit, interval time.Duration) {
+func (l latency) fill(traffic *record.Traffic, percentile lang.Percentile, interval time.Duration) {
 	if l.held && isIdle(*traffic) {
 		return // a value left over from earlier events
 	}
-	traffic.Latency = record.Some(record.Milliseconds(l.Value) * record.MillisecondsOf(unit))
+	traffic.Latency = record.Some(record.Milliseconds(l.Value))
 	traffic.Percentile, traffic.AtLeast = record.Some(percentile), l.AtLeast
 	if l.window > interval {
 		traffic.LatencyWindow = l.window
@@ -67,7 +70,7 @@ func (s series) shape() shape {
 	}
 }
 
-func latencyOf(r reading, percentile lang.Percentile, metrics lang.Metrics) (latency, error) {
+func latencyOf(r reading, o objective, metrics lang.Metrics) (latency, error) {
 	if r.err != nil {
 		return latency{}, r.err
 	}
@@ -77,13 +80,21 @@ func latencyOf(r reading, percentile lang.Percentile, metrics lang.Metrics) (lat
 			return latency{}, fmt.Errorf("it picks both a %s and a %s, which cannot be combined", shape, other.shape())
 		}
 	}
+	if shape == histogramShape && o.Percentile != lang.Mean {
+		return fromBuckets(r, o)
+	}
+	found, err := withoutBuckets(r, shape, o.Percentile, metrics)
+	found.Value *= o.scale()
+	return found, err
+}
+
+// withoutBuckets gives a value in the unit of its series.
+func withoutBuckets(r reading, shape shape, percentile lang.Percentile, metrics lang.Metrics) (latency, error) {
 	switch {
 	case shape == gaugeShape:
 		return fromGauges(r, percentile, metrics)
 	case percentile == lang.Mean:
 		return fromSums(r)
-	case shape == histogramShape:
-		return fromBuckets(r, percentile)
 	case shape == summaryShape:
 		return fromQuantiles(r, percentile, cmp.Or(metrics.Window, defaultSummaryWindow))
 	default:
@@ -92,7 +103,7 @@ func latencyOf(r reading, percentile lang.Percentile, metrics lang.Metrics) (lat
 	}
 }
 
-func fromBuckets(r reading, percentile lang.Percentile) (latency, error) {
+func fromBuckets(r reading, o objective) (latency, error) {
 	if r.gainsErr != nil {
 		return latency{}, r.gainsErr
 	}
@@ -106,11 +117,11 @@ func fromBuckets(r reading, percentile lang.Percentile) (latency, error) {
 	if len(total) == 1 {
 		return latency{}, errors.New("its histograms have no bucket bound in common; give them the same buckets")
 	}
-	estimate, ok := total.Quantile(float64(percentile) / 100)
+	estimate, ok := total.Scaled(o.scale()).Quantile(float64(o.Percentile)/100, o.target())
 	if !ok {
 		return latency{}, errNothingTimed
 	}
-	return latency{Estimate: estimate}, checkAmount("the "+percentile.String(), estimate.Value)
+	return latency{Estimate: estimate, lacksEdge: !o.isAnEdgeOf(total)}, checkAmount("the "+o.Percentile.String(), estimate.Value)
 }
 
 func fromSums(r reading) (latency, error) {

@@ -36,6 +36,7 @@ func TestHistograms(t *testing.T) {
 			want: figures{Rate: "5"}, problem: []string{"no event finished"},
 		},
 		"a bound may be spelt two ways": {
+			slo:   time.Second,
 			pages: [][]string{{`lat_bucket{le="1"} 0` + "\nlat_count 0", `lat_bucket{le="1.0"} 10` + "\nlat_count 10"}},
 			want:  figures{Rate: "1", Latency: "900"},
 		},

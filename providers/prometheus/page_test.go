@@ -49,7 +49,7 @@ func FuzzPages(f *testing.F) {
 				t.Errorf("rate %v", rate)
 			}
 			for _, percentile := range []lang.Percentile{lang.Mean, 90} {
-				if found, err := latencyOf(r, percentile, lang.Metrics{}); err == nil && !(found.Value >= 0) {
+				if found, err := latencyOf(r, objective{lang.SLO{Percentile: percentile, Latency: time.Second}, time.Second}, lang.Metrics{}); err == nil && !(found.Value >= 0) {
 					t.Errorf("latency %v", found)
 				}
 			}

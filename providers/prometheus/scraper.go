@@ -2,9 +2,9 @@
 // Prometheus metrics, as text or OpenMetrics, or else from a Prometheus server,
 // which also knows the past and what the workers used.
 //
-// A figure is reported only when every series behind it was read. Otherwise it
-// is unknown and the error says why, with no credential in it. Judging the
-// figures against the SLO is for the planner.
+// A figure other than the backlog is reported only when every series behind it
+// was read. Otherwise it is unknown and the error says why, with no credential
+// in it. Judging the figures against the SLO is for the planner.
 package prometheus
 
 import (
@@ -26,11 +26,12 @@ const maxConcurrentScrapes = 32
 
 // Scraper is the meter for a metrics block with scrape URLs.
 type Scraper struct {
-	metrics    lang.Metrics
-	percentile lang.Percentile
-	now        func() time.Time
-	endpoints  []*endpoint
-	wanted     map[string]bool // the names of the samples worth parsing
+	metrics   lang.Metrics
+	slo       objective
+	edges     edgeAdviser
+	now       func() time.Time
+	endpoints []*endpoint
+	wanted    map[string]bool // the names of the samples worth parsing
 
 	mu                                 sync.Mutex
 	latency, events, backlog, failures *signal   // nil where no selector is set
@@ -51,15 +52,15 @@ func NewScraper(topology lang.Topology, now func() time.Time) (*Scraper, error) 
 		return nil, err
 	}
 	s := &Scraper{
-		metrics:    *metrics,
-		percentile: topology.SLO.Percentile,
-		now:        now,
-		endpoints:  endpoints,
-		wanted:     map[string]bool{processStart: true},
-		latency:    newSignal(latencyRole, metrics.Latency, len(endpoints)),
-		events:     newSignal(eventsRole, metrics.Events, len(endpoints)),
-		backlog:    newSignal(backlogRole, metrics.Backlog, len(endpoints)),
-		failures:   newSignal(failuresRole, metrics.Failures, len(endpoints)),
+		metrics:   *metrics,
+		slo:       objective{topology.SLO, metrics.Unit},
+		now:       now,
+		endpoints: endpoints,
+		wanted:    map[string]bool{processStart: true},
+		latency:   newSignal(latencyRole, metrics.Latency, len(endpoints)),
+		events:    newSignal(eventsRole, metrics.Events, len(endpoints)),
+		backlog:   newSignal(backlogRole, metrics.Backlog, len(endpoints)),
+		failures:  newSignal(failuresRole, metrics.Failures, len(endpoints)),
 	}
 	for _, signal := range []*signal{s.latency, s.events, s.backlog, s.failures} {
 		for _, name := range signal.sampleNames() {
@@ -92,7 +93,7 @@ func (s *Scraper) Measure(ctx context.Context) (record.Traffic, error) {
 	problems.add(err)
 	problems.add(s.fillLatency(&traffic, timed, began))
 	if s.backlog != nil {
-		traffic.Backlog, err = s.backlog.read(scrapes, began.IsZero()).level()
+		traffic.Backlog, err = s.backlog.read(scrapes, began.IsZero()).backlog()
 		problems.add(err)
 	}
 	if s.failures != nil {
@@ -118,7 +119,7 @@ func (s *Scraper) redacted(list problemList) error {
 
 // fillLatency expects the rate to be filled in already.
 func (s *Scraper) fillLatency(traffic *record.Traffic, timed reading, began time.Time) error {
-	found, err := latencyOf(timed, s.percentile, s.metrics)
+	found, err := latencyOf(timed, s.slo, s.metrics)
 	var interval time.Duration
 	if !began.IsZero() {
 		interval = s.measured.Sub(began)
@@ -129,7 +130,10 @@ func (s *Scraper) fillLatency(traffic *record.Traffic, timed reading, began time
 	case err != nil:
 		return timed.signal.problem(err)
 	}
-	found.fill(traffic, s.percentile, s.metrics.Unit, interval)
+	found.fill(traffic, s.slo.Percentile, interval)
+	if advice := s.edges.advise(found, s.slo); advice != nil {
+		return timed.signal.problem(advice)
+	}
 	return nil
 }
 

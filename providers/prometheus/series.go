@@ -61,7 +61,7 @@ func identifying(labels model.LabelSet) model.LabelSet {
 }
 
 // levels picks gauges. Of a series listed twice the first counts, as in Prometheus.
-func (p *page) levels(selector lang.Selector) ([]series, error) {
+func (p *page) levels(selector lang.Selector) []series {
 	var found []series
 	seen := map[string]bool{}
 	for _, sample := range p.samples[selector.Name] {
@@ -69,26 +69,28 @@ func (p *page) levels(selector lang.Selector) ([]series, error) {
 		if seen[name] || !sample.matches(selector) {
 			continue
 		}
-		if err := checkAmount(name, sample.value); err != nil {
-			return nil, err
-		}
 		seen[name] = true
 		found = append(found, series{name: name, value: record.Some(sample.value)})
 	}
-	return found, nil
+	return found
 }
 
 // counters picks counters, whatever type their exporter gives them.
 func (p *page) counters(selector lang.Selector) ([]series, error) {
-	found, err := p.levels(selector)
-	for i := range found {
-		found[i].counts = countOf(found[i].value.Value)
+	found := p.levels(selector)
+	for i, s := range found {
+		if err := checkAmount(s.name, s.value.Value); err != nil {
+			return nil, err
+		}
+		found[i].counts = countOf(s.value.Value)
 	}
-	return found, err
+	return found, nil
 }
 
+func isAmount(value float64) bool { return value >= 0 && !math.IsInf(value, 0) }
+
 func checkAmount(name string, value float64) error {
-	if value >= 0 && !math.IsInf(value, 0) {
+	if isAmount(value) {
 		return nil
 	}
 	return fmt.Errorf("rejected %s, which reads %v", name, value)

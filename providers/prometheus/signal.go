@@ -64,7 +64,7 @@ func (s *signal) pick(p *page) ([]series, error) {
 	case latencyRole:
 		return p.distributions(s.selector)
 	case backlogRole:
-		return p.levels(s.selector)
+		return p.levels(s.selector), nil
 	default:
 		return p.counters(s.selector)
 	}
@@ -134,16 +134,4 @@ func (r reading) rate() (record.Maybe[lang.Rate], error) {
 		rate += gain.counts.Count() / gain.elapsed.Seconds()
 	}
 	return record.Some(lang.Rate(rate)), nil
-}
-
-// level is the present value, summed over all series.
-func (r reading) level() (record.Maybe[float64], error) {
-	if r.err != nil {
-		return record.Maybe[float64]{}, r.signal.problem(r.err)
-	}
-	var total float64
-	for _, s := range r.series {
-		total += s.value.Value
-	}
-	return record.Some(total), nil
 }

@@ -70,3 +70,16 @@ func TestMissingSeries(t *testing.T) {
 		},
 	})
 }
+
+func TestPartitionsWithNoOffset(t *testing.T) {
+	lags := func(a, b, c, want, problem string) story {
+		page := none + `lag{p="0"} ` + a + "\n" + `lag{p="1"} ` + b + "\n" + `lag{p="2"} ` + c + "\n"
+		return story{backlog: "lag", pages: [][]string{{page}}, want: figures{Backlog: want}, problem: []string{problem}}
+	}
+	tell(t, map[string]story{
+		"the rest count":                  lags("-1", "50000", "50000", "100000", "only the others count"),
+		"however they are marked":         lags("-9e18", "NaN", "50000", "50000", "only the others count"),
+		"all of them is unknown":          lags("-1", "-1", "+Inf", "", "an offset is missing"),
+		"the rest do not show it drained": lags("-1", "0", "0", "", "an offset is missing"),
+	})
+}

@@ -117,10 +117,11 @@ func (t timings) latencyAt(i int) (latency, error) {
 	}
 	var found latency
 	if len(t.buckets) > 0 {
-		found, err = fromBuckets(r, t.slo.Percentile)
+		found, err = fromBuckets(r, t.slo)
 	} else {
-		found, err = latencyOf(r, t.slo.Percentile, t.metrics)
+		found, err = latencyOf(r, t.slo, t.metrics)
 	}
+	found.native = t.native != nil
 	if t.count.fewest.at(i) == record.Some(1.0) {
 		found.window = max(found.window, t.reach.wide)
 	}

@@ -30,8 +30,7 @@ func (q *inquiry) readTraffic(observations []record.Observation) {
 	rates := q.rates(timed)
 	var backlog, failures values
 	if !m.Backlog.IsZero() {
-		f := figureOf(backlogRole, m.Backlog)
-		backlog = q.amounts(f, q.ask(f, "sum("+q.reach.last(m.Backlog.String())+")").total())
+		backlog = q.backlogs()
 	}
 	if !m.Failures.IsZero() {
 		failures = q.eventRates(figureOf(failuresRole, m.Failures), m.Failures)
@@ -41,6 +40,7 @@ func (q *inquiry) readTraffic(observations []record.Observation) {
 		f = figure{name: "latency_query"}
 		latencyAt = q.queriedLatency(f)
 	}
+	var advice error
 	for i := range observations {
 		traffic := &observations[i].Traffic
 		traffic.Rate, traffic.Failures = scaled[lang.Rate](rates.at(i), 1), scaled[lang.Rate](failures.at(i), 1)
@@ -48,11 +48,13 @@ func (q *inquiry) readTraffic(observations []record.Observation) {
 		switch found, err := latencyAt(i); {
 		case !q.answered(f):
 		case err == nil:
-			found.fill(traffic, q.slo.Percentile, m.Unit, q.stretch.Interval)
+			found.fill(traffic, q.slo.Percentile, q.stretch.Interval)
+			advice = cmp.Or(q.edges.advise(found, q.slo), advice)
 		case !errors.Is(err, errNoData) || !isIdle(*traffic):
 			q.doubt(f, err)
 		}
 	}
+	q.warn(f, advice)
 }
 
 func (q *inquiry) rates(timed timings) values {
@@ -126,10 +128,12 @@ func (q *inquiry) queriedLatency(f figure) func(i int) (latency, error) {
 	found := q.askUser(f, query, q.stretch).highest()
 	// A quantile beyond the last bound comes back as that bound, and only then
 	// is it the same as the highest quantile.
-	var ceiling values
+	var ceiling, lower, upper values
 	if found != nil && quantileForm.MatchString(query) {
 		ceiling = q.askUser(f, quantileForm.ReplaceAllString(query, "histogram_quantile(1,"), q.stretch).highest()
+		lower, upper = q.queriedEdges(f)
 	}
+	scale := q.slo.scale()
 	window := cmp.Or(q.metrics.Window, longestRange(q.reach.expand(query)))
 	return func(i int) (latency, error) {
 		switch value := found.at(i); {
@@ -138,7 +142,13 @@ func (q *inquiry) queriedLatency(f figure) func(i int) (latency, error) {
 		case math.IsNaN(value.Value):
 			return latency{}, fmt.Errorf("%w: it reads NaN", errNoData)
 		default:
-			estimate := histogram.Estimate{Value: value.Value, AtLeast: ceiling.at(i) == value}
+			estimate := histogram.Estimate{Value: value.Value * scale, AtLeast: ceiling.at(i) == value}
+			switch from, to := lower.at(i), upper.at(i); {
+			case from.Known && to.Known && from.Value < to.Value:
+				estimate = histogram.Between(from.Value*scale, to.Value*scale, estimate.Value, q.slo.target())
+			case estimate.AtLeast && histogram.IsAt(estimate.Value, q.slo.target()):
+				estimate.Value = q.slo.target()
+			}
 			return latency{Estimate: estimate, held: true, window: window}, checkAmount("the result", value.Value)
 		}
 	}

@@ -26,7 +26,7 @@ func (m *meter) Measure(context.Context) (traffic record.Traffic, err error) {
 			return err
 		}
 		if tally != nil {
-			traffic = trafficOf(tally, length, flow.SLO().Percentile)
+			traffic = trafficOf(tally, length, flow.SLO())
 		}
 		traffic.Backlog = record.Some(flow.Backlog())
 		return nil
@@ -34,15 +34,15 @@ func (m *meter) Measure(context.Context) (traffic record.Traffic, err error) {
 	return traffic, err
 }
 
-func trafficOf(tally *machine.Tally, length time.Duration, percentile lang.Percentile) record.Traffic {
+func trafficOf(tally *machine.Tally, length time.Duration, slo lang.SLO) record.Traffic {
 	traffic := record.Traffic{Rate: record.Some(lang.Rate(tally.Offered / length.Seconds()))}
 	if tally.Delivered == 0 {
 		return traffic
 	}
-	traffic.Percentile = record.Some(percentile)
-	if percentile == lang.Mean {
+	traffic.Percentile = record.Some(slo.Percentile)
+	if slo.Percentile == lang.Mean {
 		traffic.Latency = record.Some(record.MillisecondsOf(time.Duration(tally.Waited / tally.Delivered)))
-	} else if quantile, ok := tally.Buckets().Quantile(float64(percentile) / 100); ok {
+	} else if quantile, ok := tally.Quantile(slo); ok {
 		traffic.Latency, traffic.AtLeast = record.Some(record.Milliseconds(quantile.Value)), quantile.AtLeast
 	}
 	return traffic

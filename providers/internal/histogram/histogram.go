@@ -1,14 +1,12 @@
 // Package histogram does arithmetic on cumulative buckets, as Prometheus
 // exposes them: subtract two readings, add series up, then take a quantile.
 //
-// A quantile beyond the last finite bound is marked as a lower bound, so that
-// overload never passes for a measurement. Nothing here changes its arguments.
+// A quantile that the bounds cannot place on one side of its target is marked as
+// a lower bound, so that a guess never passes for a verdict. Nothing here changes
+// its arguments.
 package histogram
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
 // Bucket counts the events at or below a bound.
 type Bucket struct {
@@ -70,39 +68,4 @@ func add(a, b Buckets) Buckets {
 		}
 	}
 	return total
-}
-
-// Estimate is a quantile, in the unit of the bounds.
-type Estimate struct {
-	Value float64
-	// AtLeast is set where the quantile lies beyond the last finite bound,
-	// which Value then holds.
-	AtLeast bool
-}
-
-// Quantile estimates the value below which a share q of the events lie, for q
-// above 0 and at most 1. It takes events to be spread evenly within a bucket,
-// and the first bucket to start at 0. It fails if there are no events.
-func (b Buckets) Quantile(q float64) (estimate Estimate, ok bool) {
-	if b.Count() <= 0 {
-		return Estimate{}, false
-	}
-	rank := q * b.Count()
-	var below Bucket
-	for _, bucket := range b {
-		if math.IsInf(bucket.UpperBound, 1) {
-			break
-		}
-		if bucket.Count >= rank {
-			return Estimate{Value: interpolate(below, bucket, rank)}, true
-		}
-		below = bucket
-	}
-	return Estimate{Value: below.UpperBound, AtLeast: true}, true
-}
-
-func interpolate(below, bucket Bucket, rank float64) float64 {
-	start := min(below.UpperBound, bucket.UpperBound)
-	share := (rank - below.Count) / (bucket.Count - below.Count)
-	return start + share*(bucket.UpperBound-start)
 }

@@ -62,8 +62,14 @@ func (t *Tally) Since(earlier *Tally) *Tally {
 	return &gained
 }
 
-// Buckets gives the latencies as a scrape would, in milliseconds.
-func (t *Tally) Buckets() histogram.Buckets {
+// Quantile is the SLO's percentile in milliseconds, as a scrape would give it of
+// a histogram that has a bound at the SLO.
+func (t *Tally) Quantile(slo lang.SLO) (histogram.Estimate, bool) {
+	inTime := histogram.Bucket{UpperBound: float64(slo.Latency) / float64(time.Millisecond), Count: t.Delivered - t.Late}
+	return t.buckets().Split(inTime).Quantile(float64(slo.Percentile)/100, inTime.UpperBound)
+}
+
+func (t *Tally) buckets() histogram.Buckets {
 	buckets := make(histogram.Buckets, binCount)
 	count := 0.0
 	for i, events := range t.Bins {
@@ -76,8 +82,7 @@ func (t *Tally) Buckets() histogram.Buckets {
 }
 
 // Strain is above 1 exactly when the events missed the SLO, and grows with the
-// miss. It is exact, where a quantile of the buckets is an estimate. Events
-// that go in while none come out are a miss.
+// miss. Events that go in while none come out are a miss.
 func (t *Tally) Strain(slo lang.SLO) float64 {
 	switch {
 	case t.Delivered == 0 && t.Offered > 0:

@@ -99,6 +99,13 @@ func (h *history) pipelines() {
 	h.histogram(sampling{recent, 20 * time.Minute, lately.every}, "lat_seconds", `job="stale"`, flat(100), usual)
 	h.histogram(sampling{from: 12 * time.Minute, every: lately.every}, "lat_seconds", `job="young"`, flat(100), usual)
 	h.histogram(sampling{from: recent, every: 5 * time.Minute}, "lat_seconds", `job="rare"`, flat(100), usual)
+	h.histogram(lately, "lat_seconds", `job="coarse"`, flat(100), map[string]float64{"0.1": 0.92, "0.25": 1})
+	h.histogram(lately, "lat_seconds", `job="coarse-fast"`, flat(100), map[string]float64{"0.1": 0.99, "0.25": 1})
+	h.histogram(lately, "lat_seconds", `job="coarse-slow"`, flat(100), map[string]float64{"0.1": 0.5, "0.25": 0.9, "0.5": 1})
+	h.histogram(lately, "lat_seconds", `job="one-bucket"`, flat(100), map[string]float64{"1": 1})
+	for partition, lag := range []float64{-1, math.NaN(), -7e9, 50_000, 50_000} {
+		h.gauge(lately, fmt.Sprintf(`lag{partition="%d"}`, partition), flat(lag))
+	}
 	h.counter(lately, "offered_total", flat(120))
 	h.counter(lately, "dropped_total", flat(2))
 	h.gauge(lately, "pending", flat(30))

@@ -19,7 +19,7 @@ import (
 )
 
 // serveNative counts 1,000 events a second: 90% within (1/64, 1/32] s, and
-// the rest within (1/8, 1/4] s. So the p95 is 187.5 ms.
+// the rest within (1/8, 1/4] s. So the p95 may be on either side of 200 ms.
 func serveNative(t *testing.T) (address string) {
 	began := time.Now()
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -73,7 +73,8 @@ func TestRealNativeHistogramBehindTLSAndAPassword(t *testing.T) {
 		return strings.Contains(output, "Recorded 3 intervals")
 	})
 	middle := observations(t)[1]
-	middle.holds(t, row{"latency_ms": "187.5"})
+	middle.holds(t, row{"latency_ms": "125", "latency_at_least": "true"})
+	expect(t, 0, "observe -since 6s", "from 125ms to 250ms", "smaller bucket factor")
 	// Scrapes that come late make the rate lower.
 	if rate, err := strconv.ParseFloat(middle["rate_per_s"], 64); err != nil || rate < 300 || rate > 1005 {
 		t.Errorf("the rate is %q, want about 1000", middle["rate_per_s"])

@@ -44,7 +44,15 @@ var stories = map[string]story{
 		metrics: "latency = \"lat_seconds_bucket{job='two'}\"\nevents = \"offered_total\"\nbacklog = \"pending\"\nfailures = \"dropped_total\"",
 		newest:  row{"latency_ms": "175", "rate_per_s": "120", "backlog": "30", "failures_per_s": "2"},
 	},
-	"beyond the last bucket": {metrics: `latency = "lat_seconds{job='over'}"`, newest: row{"latency_ms": "100", "latency_at_least": "true"}},
+	"beyond the last bucket":             {metrics: `latency = "lat_seconds{job='over'}"`, newest: row{"latency_ms": "100", "latency_at_least": "true"}, says: edgeAdvice},
+	"a bucket straddles the SLO":         {metrics: `latency = "lat_seconds{job='coarse'}"`, newest: row{"latency_ms": "100", "latency_at_least": "true"}, says: edgeAdvice},
+	"no edge, but a pass":                {metrics: `latency = "lat_seconds{job='coarse-fast'}"`, newest: row{"latency_ms": "96", "latency_at_least": "false"}, says: edgeAdvice},
+	"a query's bucket straddles the SLO": {metrics: quantileOf("coarse"), newest: row{"latency_ms": "100", "latency_at_least": "true"}, says: "from 100ms to 250ms"},
+	"a query's first bucket does":        {metrics: quantileOf("one-bucket"), newest: row{"latency_ms": "0", "latency_at_least": "true"}, says: "from 0ms to 1000ms"},
+	"a query's bucket is under the SLO":  {metrics: quantileOf("coarse-fast"), newest: row{"latency_ms": "96", "latency_at_least": "false"}},
+	"a query's bucket is over the SLO":   {metrics: quantileOf("coarse-slow"), newest: row{"latency_ms": "375", "latency_at_least": "false"}},
+	"some partitions have no offset":     {metrics: defaultMetrics + "\nbacklog = \"lag\"", newest: row{"backlog": "100000"}, says: "only the others count"},
+	"no partition has one":               {metrics: defaultMetrics + "\nbacklog = \"lag{partition=~'[012]'}\"", newest: row{"backlog": ""}, says: "an offset is missing"},
 	"summary": {
 		metrics: "latency = \"marker{quantile='0.95'}\"\nunit = \"ms\"", newest: row{"latency_ms": "90", "rate_per_s": "3"},
 	},
@@ -87,7 +95,15 @@ var stories = map[string]story{
 	"empty rates": {metrics: defaultMetrics + "\nrate_query = \"sum(rate(nil[1m]))\"", says: "rate_query: no series"},
 }
 
-const defaultMetrics = `latency = "lat_seconds{job='two'}"`
+const (
+	defaultMetrics = `latency = "lat_seconds{job='two'}"`
+	edgeAdvice     = `add a bucket edge at the SLO of 200ms (le="0.2")`
+)
+
+func quantileOf(job string) string {
+	return `latency_query = "1000 * histogram_quantile(0.95, sum by (le) (rate(lat_seconds_bucket{job='` + job + `'}[$__interval])))"
+		unit = "ms"`
+}
 
 func (s story) play(t *testing.T, url string) {
 	workspace(t, unconnected, cmp.Or(s.percentile, "95"), url, cmp.Or(s.metrics, defaultMetrics), s.worker)

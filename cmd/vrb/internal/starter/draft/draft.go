@@ -7,6 +7,7 @@ package draft
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
@@ -66,8 +67,11 @@ func (n Node) block() block {
 	return b
 }
 
+// GuessedSLO is the latency that a draft asks for.
+const GuessedSLO = 200 * time.Millisecond
+
 func (d *Draft) topology() block {
-	latency := Text("latency", "200ms").Guessed("the latency to stay within; every limit follows from it")
+	latency := Text("latency", GuessedSLO.String()).Guessed("the latency to stay within; every limit follows from it")
 	blocks := []block{{kind: "slo", attributes: slices.Concat([]Attribute{latency}, d.slo)}, metricsToFillIn}
 	if d.metrics != nil {
 		blocks[1] = block{kind: "metrics", attributes: d.metrics}

@@ -11,6 +11,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/draft"
 	"github.com/vrebalance/vrb/lang"
@@ -59,8 +60,13 @@ func (o Offer) AddTo(d *draft.Draft) {
 	latency := o.Latency[0]
 	m := draft.Metrics{URLs: o.urls}
 	m.Attributes = append(m.Attributes, draft.Text("latency", latency.Name).Guessed("it must be end to end"))
+	unit, why := unitOf(latency)
 	if !strings.HasSuffix(latency.Name, "_seconds") && !strings.HasSuffix(latency.Name, "_milliseconds") {
-		m.Attributes = append(m.Attributes, unitOf(latency))
+		m.Attributes = append(m.Attributes, draft.Text("unit", unit).Guessed(why))
+	}
+	length, _ := time.ParseDuration("1" + unit) // each is one of Go's
+	if advice := latency.EdgeAdvice(draft.GuessedSLO, length); advice != "" {
+		d.Warnf("The buckets of %s cannot tell whether a latency near the SLO meets it: %s.", latency.Name, advice)
 	}
 	percentile := percentileOf(latency)
 	if latency.Kind == prometheus.Plain {
@@ -105,14 +111,14 @@ func percentileOf(f prometheus.Family) lang.Percentile {
 	return lang.Mean
 }
 
-func unitOf(f prometheus.Family) draft.Attribute {
+func unitOf(f prometheus.Family) (unit, why string) {
 	if unit := wordsOf(f.Name).unit(); unit != "" {
-		return draft.Text("unit", unit).Guessed("from its name")
+		return unit, "from its name"
 	}
 	if strings.HasPrefix(f.Name, "flink_") {
-		return draft.Text("unit", "ms").Guessed("as is usual in Flink")
+		return "ms", "as is usual in Flink"
 	}
-	unit := "s"
+	unit = "s"
 	switch mean := f.Sum / max(f.Count, 1); {
 	case mean > 1e7:
 		unit = "ns"
@@ -121,5 +127,5 @@ func unitOf(f prometheus.Family) draft.Attribute {
 	case mean > 10:
 		unit = "ms"
 	}
-	return draft.Text("unit", unit).Guessed(`its name does not say; "s", "ms", "us" or "ns"`)
+	return unit, `its name does not say; "s", "ms", "us" or "ns"`
 }

@@ -82,7 +82,7 @@ func TestCredentialsStayOutOfTheFile(t *testing.T) {
 	if got := drafttest.Load(t, d).Metrics.Scrape; got[0] != url || strings.Contains(d.Source(), "hunter2") {
 		t.Errorf("it scrapes %q, in:\n%s", got, d.Source())
 	}
-	drafttest.WantText(t, d.Warnings[0], "VRB_VAR_metrics_url_1")
+	drafttest.WantText(t, fmt.Sprint(d.Warnings), "VRB_VAR_metrics_url_1")
 }
 
 func TestAPageWithNoLatencyIsRefused(t *testing.T) {
@@ -92,5 +92,15 @@ func TestAPageWithNoLatencyIsRefused(t *testing.T) {
 	} {
 		_, err := Survey(t.Context(), []string{serve(t, page)})
 		drafttest.WantError(t, err, want)
+	}
+}
+
+func TestAnEdgeAtTheSLOIsAskedFor(t *testing.T) {
+	page := histogram("etl_latency_seconds", 9, 1)
+	if said := fmt.Sprint(drafted(t, serve(t, page)).Warnings); !strings.Contains(said, `le="0.2"`) {
+		t.Errorf("with no edge, it warns %s", said)
+	}
+	if said := drafted(t, serve(t, strings.Replace(page, `le="1"`, `le="0.2"`, 1))).Warnings; len(said) > 0 {
+		t.Errorf("with an edge, it warns %s", said)
 	}
 }
