@@ -67,8 +67,8 @@ func (c *cells) numberIn(col column, text string) (value float64, known bool) {
 		return 0, false
 	}
 	value, err := c.numbers.Read(text, numericColumns[col])
-	if err == nil && !isFinite(value) {
-		c.reject(col)
+	if why, rejected := col.rejects(value); err == nil && rejected {
+		c.reject(col, why)
 		return 0, false
 	}
 	if err == nil {
@@ -85,8 +85,8 @@ type sampleKey struct {
 	column   column
 }
 
-// reject counts the row's sample in a column as NaN or infinite.
-func (c *cells) reject(col column) {
+// reject counts the row's sample in a column.
+func (c *cells) reject(col column, why rejection) {
 	key := sampleKey{interval: c.interval, column: col}
 	switch col {
 	case colLimit, colUsage, colThrottled, colReplicas, colGuardRaises:
@@ -97,7 +97,7 @@ func (c *cells) reject(col column) {
 		return
 	}
 	c.rejectedSamples[key] = true
-	c.noteRejected(func() string { return fmt.Sprintf("line %d, column %s", c.row.Line, col) })
+	c.noteRejected(why, func() string { return fmt.Sprintf("line %d, column %s", c.row.Line, col) })
 }
 
 func measure[T ~float64](c *cells, col column) record.Maybe[T] {

@@ -13,11 +13,33 @@ const columnsNamed = 20
 
 // csvNotes are what a user should know of a file that was accepted.
 type csvNotes struct {
+	now            time.Time
 	unknownColumns []string
 	firstUnzoned   string // where a time was first taken to be in UTC
 	repeatedLines  []int
-	rejected       int
-	firstRejected  string
+	rejections     [rejectionCount]struct {
+		count int
+		first string
+	}
+}
+
+// rejection is why a sample became unknown.
+type rejection int
+
+const (
+	notFinite rejection = iota
+	negativeLag
+	rejectionCount
+)
+
+var rejectionWords = [rejectionCount]string{notFinite: "NaN or infinite", negativeLag: "a negative backlog, as where an offset is missing"}
+
+// rejects reports whether a value is an exporter's way to say that it has none.
+func (c column) rejects(value float64) (why rejection, rejected bool) {
+	if !isFinite(value) {
+		return notFinite, true
+	}
+	return negativeLag, c == colBacklog && value < 0
 }
 
 // readTime reads the end of an interval.
@@ -33,13 +55,20 @@ func (n *csvNotes) readTime(times table.Times, row table.Row) (time.Time, error)
 	case !zoned && n.firstUnzoned == "":
 		n.firstUnzoned = fmt.Sprintf("%s on line %d", table.Quote(times.Cell(row)), row.Line)
 	}
+	if err := checkPast(end, n.now, zoned); err != nil {
+		return end, fmt.Errorf("%s %w", table.Quote(times.Cell(row)), err)
+	}
 	return end.Truncate(time.Millisecond), nil
 }
 
-func (n *csvNotes) noteRejected(where func() string) {
-	if n.rejected++; n.rejected == 1 {
-		n.firstRejected = where()
+func (n *csvNotes) noteRejected(why rejection, where func() string) {
+	if n.rejections[why].count++; n.rejections[why].count == 1 {
+		n.rejections[why].first = where()
 	}
+}
+
+func (n *csvNotes) rejected() int {
+	return n.rejections[notFinite].count + n.rejections[negativeLag].count
 }
 
 func (n *csvNotes) warnings() (warnings []string) {
@@ -56,8 +85,10 @@ func (n *csvNotes) warnings() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%s replaced an earlier one with the same time, topology and worker, first on line %d",
 			counted(count, "row"), slices.Min(n.repeatedLines)))
 	}
-	if n.rejected > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s (NaN or infinite) became unknown, first on %s", counted(n.rejected, "rejected sample"), n.firstRejected))
+	for why, r := range n.rejections {
+		if r.count > 0 {
+			warnings = append(warnings, fmt.Sprintf("%s (%s) became unknown, first on %s", counted(r.count, "rejected sample"), rejectionWords[why], r.first))
+		}
 	}
 	return warnings
 }

@@ -16,8 +16,8 @@ import (
 type CSV struct {
 	Observations []record.Observation // of each file, by topology and then by time
 	Rows         int
-	Rejected     int      // NaN and infinite samples, which became unknown
-	Warnings     []string // to show to the user; one tells of the rejected samples
+	Rejected     int      // NaN and infinite samples and negative backlogs, which became unknown
+	Warnings     []string // to show to the user; they tell of the rejected samples
 	Series       []SeriesUse
 }
 
@@ -30,6 +30,7 @@ type CSVFile struct {
 // CSVOptions are the flags of an import, by whose names its messages give advice.
 type CSVOptions struct {
 	Dialect lang.Dialect
+	Now     time.Time // later rows are refused, unless it is zero
 
 	// With any Series, the files are a dashboard's exports. The rest is for those alone.
 	Series   []SeriesChoice
@@ -61,7 +62,7 @@ func ReadCSVFiles(files []CSVFile, config *lang.Config, options CSVOptions) (CSV
 	}
 	var all CSV
 	for i, in := range inputs {
-		one, err := readRows(in.text, config)
+		one, err := readRows(in.text, config, options.Now)
 		if errors.Is(err, errNotObservations) {
 			return CSV{}, notObservations(inputs[i:])
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/internal/table"
@@ -27,7 +28,7 @@ type csvReader struct {
 	csvNotes
 }
 
-func readRows(text *table.Text, config *lang.Config) (CSV, error) {
+func readRows(text *table.Text, config *lang.Config, now time.Time) (CSV, error) {
 	t, err := text.Table(columnNames[:])
 	if errors.Is(err, table.ErrNoHeader) {
 		return CSV{}, errNotObservations
@@ -39,6 +40,7 @@ func readRows(text *table.Text, config *lang.Config) (CSV, error) {
 	if err != nil {
 		return CSV{}, err
 	}
+	reader.now = now
 	for row := range t.Rows() {
 		if reader.add(row); reader.mistakes.isFull() {
 			return CSV{}, reader.mistakes.err()
@@ -48,7 +50,12 @@ func readRows(text *table.Text, config *lang.Config) (CSV, error) {
 	if err := reader.mistakes.err(); err != nil {
 		return CSV{}, err
 	}
-	return CSV{Observations: observations, Rows: t.Len, Rejected: reader.rejected, Warnings: reader.warnings()}, nil
+	totals := totalsCheck{config: config, describe: func(c rateColumn) (string, bool) { return c.String(), false }}
+	suspects, err := totals.run(observations)
+	if err != nil {
+		return CSV{}, err
+	}
+	return CSV{Observations: observations, Rows: t.Len, Rejected: reader.rejected(), Warnings: append(reader.warnings(), suspects...)}, nil
 }
 
 func newCSVReader(t *table.Table, config *lang.Config) (*csvReader, error) {

@@ -66,7 +66,7 @@ func readSeries(inputs []input, config *lang.Config, options CSVOptions) (CSV, e
 			return CSV{}, fmt.Errorf("-%s %s: %w", choice.Measure, choice.Text, err)
 		}
 	}
-	result, err := readPicks(c.picks, options.Units)
+	result, err := readPicks(c.picks, options)
 	if err != nil {
 		return CSV{}, err
 	}
@@ -74,11 +74,27 @@ func readSeries(inputs []input, config *lang.Config, options CSVOptions) (CSV, e
 	if result.Observations, err = g.observations(c.picks, topology); err != nil {
 		return CSV{}, err
 	}
+	totals := totalsCheck{config: config, describe: c.describe}
+	suspects, err := totals.run(result.Observations)
+	if err != nil {
+		return CSV{}, err
+	}
 	for _, p := range c.picks {
 		result.Series = append(result.Series, p.SeriesUse)
 	}
-	result.Warnings = slices.Concat(c.warnings, result.Warnings, g.warnings(c.picks), doubts(c.picks, topology))
+	result.Warnings = slices.Concat(c.warnings, result.Warnings, g.warnings(c.picks), suspects, doubts(c.picks, topology))
 	return result, nil
+}
+
+// describe names the series behind a column, and reports whether one has a counter's name.
+func (c *chooser) describe(column rateColumn) (name string, counter bool) {
+	var names []string
+	for _, p := range c.picks {
+		if p.Measure == column.measure && p.Worker == column.worker {
+			names, counter = append(names, p.String()), counter || counterName.MatchString(p.Series)
+		}
+	}
+	return fmt.Sprintf("%s, given as -%s,", strings.Join(names, " or "), column.measure), counter
 }
 
 func chooseTopology(config *lang.Config, name string) (*lang.Topology, error) {
@@ -101,9 +117,6 @@ func doubts(picks []*pick, topology *lang.Topology) (warnings []string) {
 	given := map[SeriesUse]bool{}
 	for _, p := range picks {
 		given[SeriesUse{Measure: p.Measure, Worker: p.Worker}] = true
-		if p.Measure != Backlog && p.Measure != Limit && p.onlyRises() {
-			warnings = append(warnings, fmt.Sprintf("%s never falls; if it is a counter, export its rate() instead", p))
-		}
 		if at := p.percentile(topology.SLO); at != topology.SLO.Percentile {
 			warnings = append(warnings, fmt.Sprintf("%s is stored as the %s that its name says, and the SLO is on the %s", p, at, topology.SLO.Percentile))
 		}

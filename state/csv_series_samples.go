@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/internal/table"
@@ -40,14 +41,14 @@ type sample struct {
 func (p *pick) String() string { return "series " + table.Quote(p.offer.String()) }
 
 // readPicks fills in the samples, with one pass over each file.
-func readPicks(picks []*pick, units map[Measure]string) (result CSV, err error) {
+func readPicks(picks []*pick, options CSVOptions) (result CSV, err error) {
 	var panels []*panel
 	bySeries := map[*panel][][]*pick{}
 	for _, p := range picks {
 		if p.fixed != 0 {
 			continue
 		}
-		if err := p.chooseUnits(units[p.Measure]); err != nil {
+		if err := p.chooseUnits(options.Units[p.Measure]); err != nil {
 			return CSV{}, err
 		}
 		from := p.offer.panel
@@ -61,11 +62,11 @@ func readPicks(picks []*pick, units map[Measure]string) (result CSV, err error) 
 	}
 	left := mostValues
 	for _, from := range panels {
-		notes, err := from.read(bySeries[from], &left)
+		notes, err := from.read(bySeries[from], options.Now, &left)
 		if err != nil {
 			return CSV{}, from.wrap(err)
 		}
-		result.Rows, result.Rejected = result.Rows+from.Len, result.Rejected+notes.rejected
+		result.Rows, result.Rejected = result.Rows+from.Len, result.Rejected+notes.rejected()
 		for _, warning := range notes.warnings() {
 			result.Warnings = append(result.Warnings, from.prefix()+warning)
 		}
@@ -77,7 +78,8 @@ func readPicks(picks []*pick, units map[Measure]string) (result CSV, err error) 
 	return result, nil
 }
 
-func (f *panel) read(picks [][]*pick, left *int) (notes csvNotes, _ error) {
+func (f *panel) read(picks [][]*pick, now time.Time, left *int) (notes csvNotes, _ error) {
+	notes.now = now
 	numbers, times := f.Numbers(), f.Times()
 	var line int
 	var at int64
@@ -94,8 +96,8 @@ func (f *panel) read(picks [][]*pick, left *int) (notes csvNotes, _ error) {
 			if err != nil {
 				return notes, f.ValueError(cell, err)
 			}
-			if rejected {
-				notes.noteRejected(func() string { return fmt.Sprintf("line %d, series %s", line, table.Quote(p.Series)) })
+			if rejected.Known {
+				notes.noteRejected(rejected.Value, func() string { return fmt.Sprintf("line %d, series %s", line, table.Quote(p.Series)) })
 			}
 			if *left--; *left < 0 {
 				return notes, errValues
@@ -135,49 +137,35 @@ func (p *pick) chooseUnits(stated string) error {
 	return nil
 }
 
-func (p *pick) readValue(numbers table.Numbers, cell string) (value float64, rejected bool, err error) {
+func (p *pick) readValue(numbers table.Numbers, cell string) (value float64, rejected record.Maybe[rejection], err error) {
 	if table.IsMissing(cell) {
-		return math.NaN(), false, nil
+		return math.NaN(), rejected, nil
 	}
 	if p.Measure == Limit && strings.EqualFold(cell, record.NoLimit.String()) {
-		return math.Inf(1), false, nil
+		return math.Inf(1), rejected, nil
 	}
 	value, bare, err := numbers.Measure(cell, p.units)
 	usual, open := usualUnits[p.Measure]
+	why, unusable := measureColumns[p.Measure].rejects(value)
 	switch {
 	case err != nil && open && p.Measure != Latency && strings.HasSuffix(cell, "%") && p.units["%"] == 0:
-		return 0, false, fmt.Errorf("%s could be a share of one core or of the limit; if it is of one core, give -unit %s=%%", table.Quote(cell), p.Measure)
+		return 0, rejected, fmt.Errorf("%s could be a share of one core or of the limit; if it is of one core, give -unit %s=%%", table.Quote(cell), p.Measure)
 	case err != nil:
-		return 0, false, err
-	case !isFinite(value):
-		return math.NaN(), true, nil
+		return 0, rejected, err
+	case unusable:
+		return math.NaN(), record.Some(why), nil
 	case bare && p.bare == 0 && value != 0:
-		return 0, false, fmt.Errorf("%s has no unit; give -unit %s=%s or -unit %[2]s=%[4]s", table.Quote(cell), p.Measure, usual[0], usual[1])
+		return 0, rejected, fmt.Errorf("%s has no unit; give -unit %s=%s or -unit %[2]s=%[4]s", table.Quote(cell), p.Measure, usual[0], usual[1])
 	case bare && p.Measure == Throttled && p.bare == 1 && value > 1:
-		return 0, false, fmt.Errorf("%s is above 1; if it is a percentage, give -unit throttled=%%", table.Quote(cell))
+		return 0, rejected, fmt.Errorf("%s is above 1; if it is a percentage, give -unit throttled=%%", table.Quote(cell))
 	case bare:
 		value = table.Scale(value, p.bare)
 	}
-	return math.Abs(value), false, measureColumns[p.Measure].check(cell, value) // not -0
+	return math.Abs(value), rejected, measureColumns[p.Measure].check(cell, value) // not -0
 }
 
-// onlyRises is true of a counter, and of little else that has many samples.
-func (p *pick) onlyRises() bool {
-	const enough = 30
-	rises, last := 0, math.NaN()
-	for _, s := range p.samples {
-		if s.value < last {
-			return false
-		}
-		if s.value > last {
-			rises++
-		}
-		if !math.IsNaN(s.value) {
-			last = s.value
-		}
-	}
-	return rises >= enough
-}
+// counterName matches a counter's own name, which Prometheus drops from its rate.
+var counterName = regexp.MustCompile(`^[\w:]+_(total|count|sum) ?(\{.*\})?$`)
 
 var percentileInName = regexp.MustCompile(`(?i)\bp(50|75|90|95|98|99(?:\.9+)?)\b|quantile(?:="|\()0\.(\d+)`)
 

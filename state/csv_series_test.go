@@ -122,7 +122,7 @@ func TestALongStepKeepsItsTimes(t *testing.T) {
 
 func TestDoubtsAboutSeriesAreSaid(t *testing.T) {
 	counter := "a.csv\nTime,total,p99 ms,empty\n"
-	for i := range 40 {
+	for i := range 80 {
 		counter += fmt.Sprintf("%s,%d,5,\n", at(i*15), i)
 	}
 	got := must(readPanels([]string{"rate total", "latency p99", "backlog empty", "failures b.csv"}, counter, "b.csv\nTime,late\n2025-12-26 10:00,1\n"))

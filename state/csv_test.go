@@ -85,6 +85,39 @@ func TestNaNAndInfinityAreRejectedSamples(t *testing.T) {
 	equal(t, got.Warnings, []string{"2 rejected samples (NaN or infinite) became unknown, first on line 4, column latency_ms"})
 }
 
+func TestANegativeBacklogIsUnknown(t *testing.T) {
+	rows := must(readCSV("backlog," + header + "-1," + goodRow + "50000," + strings.Replace(goodRow, "10:01", "10:02", 1)))
+	panel := must(readPanels([]string{"backlog lag", "rate in"}, "a.csv\nTime,lag,in\n"+at(60)+",-1,5\n"+at(120)+",50000,5\n"))
+	for _, got := range []CSV{rows, panel} {
+		equal(t, []float64{got.Observations[0].Backlog.Or(-7), got.Observations[1].Backlog.Or(-7)}, []float64{-7, 50000})
+		equal(t, strings.HasPrefix(got.Warnings[0], "1 rejected sample (a negative backlog"), true)
+	}
+}
+
+func TestRowsFromTheFutureAreRefused(t *testing.T) {
+	for cell, want := range map[string]string{
+		"2025-12-25T10:05:00Z": "",
+		"2026-12-25T10:00:00Z": "check the clock",
+		"2025-12-25T11:00:00Z": "a local time marked as UTC",
+		"2025-12-25 11:00:00":  "give -timezone",
+	} {
+		text := header + goodRow + strings.Replace(goodRow, "2025-12-25T10:01:00Z", cell, 1)
+		for _, series := range [][]SeriesChoice{nil, {{Rate, "in"}}} {
+			if series != nil {
+				text = "Time,in\n2025-12-25T10:01:00Z,5\n" + cell + ",5\n"
+			}
+			_, err := ReadCSVFiles([]CSVFile{{Content: strings.NewReader(text)}}, configOf("etl", "parse"), CSVOptions{Now: epoch, Series: series})
+			if want == "" {
+				check(err)
+				continue
+			}
+			for _, part := range []string{"line 3", `"` + cell + `" is in the future`, want} {
+				wantError(t, err, part)
+			}
+		}
+	}
+}
+
 func TestWhatWasAssumedIsSaid(t *testing.T) {
 	row := strings.Replace(goodRow, "Z", "", 1)
 	warnings := must(readCSV("comment," + header + "a," + row + "b," + row)).Warnings

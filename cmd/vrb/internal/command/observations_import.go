@@ -15,6 +15,7 @@ import (
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/wiring"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state"
 )
@@ -109,6 +110,9 @@ type imported struct {
 func (i *importing) run(ctx context.Context) error {
 	config, err := i.loadConfig()
 	if err != nil {
+		return err
+	}
+	if i.options.Now, err = wiring.Latest(config, i.state); err != nil {
 		return err
 	}
 	read, err := i.store(ctx, config)

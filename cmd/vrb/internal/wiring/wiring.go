@@ -40,11 +40,11 @@ func Open(config *lang.Config, statePath string) (*Providers, error) {
 	if config == nil {
 		config = &lang.Config{}
 	}
-	if uses(config, lang.Simulator) && isReal(config) {
+	if isSimulated(config) && isReal(config) {
 		return nil, errMixed
 	}
 	// A state that began on the simulator keeps its time until real nodes take over.
-	if !uses(config, lang.Simulator) && (!exists(worldPath(statePath)) || isReal(config)) {
+	if !isSimulated(config) && (!exists(worldPath(statePath)) || isReal(config)) {
 		return p, nil
 	}
 	world, err := simulator.Open(worldPath(statePath), config)
@@ -75,8 +75,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func uses(config *lang.Config, kind lang.RuntimeKind) bool {
-	return slices.ContainsFunc(config.Nodes, func(n lang.Node) bool { return n.Runtime != nil && n.Runtime.Kind == kind })
+func isSimulated(config *lang.Config) bool {
+	return slices.ContainsFunc(config.Nodes, func(n lang.Node) bool { return n.Runtime != nil && n.Runtime.Kind == lang.Simulator })
 }
 
 func isReal(config *lang.Config) bool {
@@ -104,7 +104,7 @@ func (p *Providers) Pace(eachSecond time.Duration) {
 // Reconfigure carries on under a changed configuration.
 func (p *Providers) Reconfigure(config *lang.Config) error {
 	switch {
-	case p.world == nil && uses(config, lang.Simulator), p.world != nil && isReal(config):
+	case p.world == nil && isSimulated(config), p.world != nil && isReal(config):
 		return errors.New("a change between simulated and real nodes needs a restart")
 	case p.world == nil:
 		return nil
