@@ -33,7 +33,7 @@ func TestADoubtfulReadingCutsNothingAndIsNotCalledMet(t *testing.T) {
 	ms := record.Some[record.Milliseconds]
 	for why, edit := range map[string]func(*record.Traffic){
 		"no rate":              func(traffic *record.Traffic) { *traffic = record.Traffic{} },
-		"wider buckets":        func(traffic *record.Traffic) { traffic.Latency, traffic.AtLeast = ms(100), true },
+		"an edge at the SLO":   func(traffic *record.Traffic) { traffic.Latency, traffic.AtLeast = ms(100), true },
 		"is the mean":          func(traffic *record.Traffic) { traffic.Latency, traffic.Percentile = ms(80), record.Some(lang.Mean) },
 		"counts only the rest": func(traffic *record.Traffic) { traffic.Latency, traffic.Failures = ms(90), record.Some[lang.Rate](160) },
 	} {

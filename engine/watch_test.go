@@ -187,9 +187,9 @@ func TestStoppingRaisesToThePeakThoughTheContextHasEnded(t *testing.T) {
 		cancel()
 	})
 	check(t, r.engine().Watch(ctx, r.config, engine.WatchOptions{}))
-	r.expect(limits{"a": 1100, "b": 1000, "c": 600}) // b has not been seen for a day, and so goes back
+	r.expect(limits{"a": 1100, "b": 1000, "c": 600}) // b has not been seen for a week, and so goes back
 	equal(t, r.history()[0].Origin, record.ByStop)
-	mentions(t, r.history()[0].Changes[1].Reason.Message, "adopted with", "less than a day")
+	mentions(t, r.history()[0].Changes[1].Reason.Message, "adopted with", "what its peak needs is not known")
 }
 
 func TestStoppingHoldsIfToldTo(t *testing.T) {

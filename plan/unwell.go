@@ -24,11 +24,13 @@ func (s *sizing) holdIfUnwell() {
 	if miss, missed := s.latestMiss(); missed {
 		s.holdAsObserved(Yielding, Reason{SLOMissed, s.missFacts(miss)})
 	}
-	if rise, rising := s.record.BacklogRise(); rising {
-		s.holdAsObserved(Yielding, Reason{BacklogGrowing, fmt.Sprintf("its backlog has grown from %s to %s events", count(rise.From), count(rise.To))})
+	if t, moving := s.record.BacklogTrend(); moving && t.To > t.From {
+		s.holdAsObserved(Yielding, Reason{BacklogGrowing, fmt.Sprintf("its backlog has grown from %s to %s events", count(t.From), count(t.To))})
+	} else if moving {
+		s.holdAsObserved(Yielding, Reason{Draining, fmt.Sprintf("its backlog has fallen from %s events, but %s still wait", count(t.From), count(t.To))})
 	}
-	if rise, rising := s.record.FailureRise(); rising {
-		s.holdAsObserved(Yielding, Reason{FailuresRising, fmt.Sprintf("its failures have risen from %s to %s", count(rise.From), perSecond(lang.Rate(rise.To)))})
+	if t, rising := s.record.FailureTrend(); rising {
+		s.holdAsObserved(Yielding, Reason{FailuresRising, fmt.Sprintf("its failures have risen from %s to %s", count(t.From), perSecond(lang.Rate(t.To)))})
 	}
 }
 

@@ -164,6 +164,9 @@ func TestNoCutWhileATopologyIsUnwell(t *testing.T) {
 		"a backlog that has always grown slowly": {plan.BacklogGrowing, func(ago int) minute {
 			return minute{use: 600, backlog: record.Some(float64(week-ago) * 50)}
 		}},
+		"a growing backlog that loses a partition": {plan.Draining, func(ago int) minute {
+			return minute{use: 600, backlog: record.Some(float64(max(60-ago, 0)) * pick(ago < 1, 5000.0, 20_000))}
+		}},
 		"rising failures": {plan.FailuresRising, func(ago int) minute {
 			return minute{use: 600, failures: record.Some(lang.Rate(max(10-ago, 0)))}
 		}},

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
 )
 

@@ -123,10 +123,13 @@ func (r *Replay) findSlack() {
 	for t := range r.intervals {
 		in := &r.intervals[t]
 		in.slack = -1
-		if _, throttled := r.mostThrottled(in); in.verdict == record.Met {
-			if lowest = min(lowest, in.waited()); !throttled {
-				in.slack = target - in.waited()
-			}
+		switch _, throttled := r.mostThrottled(in); {
+		case in.verdict == record.Met && throttled:
+			lowest = min(lowest, in.waited())
+		case in.verdict == record.Met:
+			in.slack = target - in.waited()
+		case in.verdict == record.Censored && !throttled:
+			in.slack = 0
 		}
 		if stride := len(r.intervals)/sampled + 1; in.slack >= 0 && (t%stride == 0 || len(free) == 0) {
 			free = append(free, in.slack)
