@@ -16,10 +16,7 @@ func (s *sizing) isFutile() bool {
 // futility stops the climb when the SLO is missed and CPU is not why: nothing is
 // throttled, or twice the CPU has made no difference.
 func (s *sizing) futility() (why Reason, futile bool) {
-	const (
-		doubled = 1.9
-		same    = 1.15 // latencies within this factor
-	)
+	tuned := s.options.Tuning.Relief
 	newest := s.record.Newest()
 	if newest.Condition != history.Steady || !newest.Missed() {
 		return why, false
@@ -29,18 +26,18 @@ func (s *sizing) futility() (why Reason, futile bool) {
 	slices.SortStableFunc(misses, func(a, b history.Interval) int { return cmp.Compare(s.allotted(a), s.allotted(b)) })
 	richest := misses[len(misses)-1]
 	asGood := func(in history.Interval) bool {
-		return in.Calm() || !in.AtLeast && in.Latency.Value <= same*richest.Latency.Value
+		return in.Calm() || (!in.AtLeast && float64(in.Latency.Value) <= tuned.SameLatency*float64(richest.Latency.Value))
 	}
 	leanest := richest
 	if i := slices.IndexFunc(misses, asGood); i >= 0 {
 		leanest = misses[i]
 	}
-	if !asGood(newest) || !richest.Calm() && s.allotted(richest) < doubled*s.allotted(leanest) {
+	if !asGood(newest) || !richest.Calm() && s.allotted(richest) < tuned.FutileRaise*s.allotted(leanest) {
 		return why, false
 	}
 
 	evidence := "nothing is throttled"
-	if s.allotted(richest) > same*s.allotted(leanest) {
+	if s.allotted(richest) > tuned.SameLatency*s.allotted(leanest) {
 		evidence = "more CPU did not help"
 	}
 	return Reason{CPUNotTheCause, fmt.Sprintf("%s, but %s, so CPU may not be the cause", s.missFacts(newest), evidence)}, true

@@ -11,22 +11,13 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-const (
-	// saturatedRaise is the least that a saturated worker's limit is multiplied by.
-	saturatedRaise = 1.5
-	// roughHeadroom multiplies a demand that the model has not seen hold.
-	roughHeadroom = 1.3
-	// mostLent bounds the multiple of its demand that a worker gets to catch up.
-	mostLent = 3
-)
-
 // relieve answers a saturated worker or a backlog. It raises every worker, since
 // those behind the bottleneck have been shielded, by enough to drain the queue
 // well within one interval.
 func (s *sizing) relieve() {
-	newest := s.record.Newest()
+	newest, tuned := s.record.Newest(), s.options.Tuning.Relief
 	served, queued := overload(s.record)
-	multiple := min(roughHeadroom+queued.Seconds()/(0.7*s.quotas.Interval.Seconds()), mostLent)
+	multiple := min(tuned.Headroom+queued.Seconds()/(tuned.DrainWithin*s.quotas.Interval.Seconds()), tuned.MostLent)
 	lent := Reason{Draining, "is lent CPU until a backlog has drained"}
 	if newest.Backlog.Value >= 1 {
 		lent.Message = fmt.Sprintf("is lent CPU until a backlog of %s events has drained", count(newest.Backlog.Value))
@@ -42,7 +33,7 @@ func (s *sizing) relieve() {
 		why, least := lent, 0.0
 		if history.IsSaturated(sample) {
 			w.demand = max(w.demand, min(shown, w.demand/served))
-			why, least = Reason{Saturated, saturationFacts(sample)}, saturatedRaise*float64(limit)
+			why, least = Reason{Saturated, saturationFacts(sample)}, tuned.SaturatedRaise*float64(limit)
 		}
 		w.propose(roundUp(max(multiple*float64(w.demand), least), s.quotas.Step), always(why))
 	}
@@ -52,8 +43,8 @@ func (s *sizing) relieve() {
 // served, and how long the events left waiting took to arrive. A queue that
 // serves a share f makes latency grow by 1−f seconds every second.
 func overload(r history.Record) (served record.Usage, queued time.Duration) {
-	const leastServed, blindGuess, aDay = 0.25, 0.6, 24 * 3600 * 1000
-	newest := r.Newest()
+	const aDay = 24 * 3600 * 1000
+	newest, tuned := r.Newest(), r.Tuning.Relief
 	waited := func(in history.Interval) (time.Duration, bool) {
 		if queued, known := in.Queued(); known {
 			return queued, true
@@ -62,7 +53,7 @@ func overload(r history.Record) (served record.Usage, queued time.Duration) {
 	}
 	queued, known := waited(newest)
 	if !known {
-		return blindGuess, max(queued, time.Duration((1-blindGuess)*float64(newest.Window)))
+		return record.Usage(tuned.BlindlyServed), max(queued, time.Duration((1-tuned.BlindlyServed)*float64(newest.Window)))
 	}
 	growth := queued
 	if n := len(r.Recent); n > 1 {
@@ -71,7 +62,7 @@ func overload(r history.Record) (served record.Usage, queued time.Duration) {
 	} else if growth > newest.Window {
 		return 1, queued // the queue is older than the record
 	}
-	return record.Usage(min(max(1-growth.Seconds()/newest.Window.Seconds(), leastServed), 1)), queued
+	return record.Usage(min(max(1-growth.Seconds()/newest.Window.Seconds(), tuned.LeastServed), 1)), queued
 }
 
 func saturationFacts(sample record.WorkerSample) string {
@@ -83,24 +74,23 @@ func saturationFacts(sample record.WorkerSample) string {
 
 // raiseUnproven raises the workers whose throttling may be why the SLO is not shown to be met.
 func (s *sizing) raiseUnproven() {
-	const troublesome = 0.1 // of periods
+	tuned := s.options.Tuning.Relief
 	why, unproven := s.unproven()
 	for i, sample := range s.record.Newest().Workers {
-		if w := s.observed[i]; unproven && sample.Throttled.Value > troublesome {
+		if w := s.observed[i]; unproven && float64(sample.Throttled.Value) > tuned.Troublesome {
 			raised := Reason{SLOMissed, fmt.Sprintf("%s; it is throttled in %s of periods", why, percent(sample.Throttled.Value))}
-			w.proposeAtLeast(roundUp(roughHeadroom*float64(sample.Limit.Or(w.current.Value)), s.quotas.Step), always(raised))
+			w.proposeAtLeast(roundUp(tuned.Headroom*float64(sample.Limit.Or(w.current.Value)), s.quotas.Step), always(raised))
 		}
 	}
 }
 
 // keepPace follows a load that grows while the latency still covers an earlier limit.
 func (s *sizing) keepPace() {
-	const noticeable = 1.05
 	newest := s.record.Newest()
 	waiting := s.record.Trailing(func(in history.Interval) bool { return in.Condition == history.Stale && in.SameLimits(newest) })
 	growth := float64(newest.Rate.Value / waiting[0].Rate.Value)
 	for i, sample := range newest.Workers {
-		if growth > noticeable && !history.IsCalm(sample) && sample.Limit.Known {
+		if growth > s.options.Tuning.Relief.Noticeable && !history.IsCalm(sample) && sample.Limit.Known {
 			grown := Reason{SLOAtRisk, fmt.Sprintf("the load has grown by %s since its limit was set", percent(lang.Share(growth-1)))}
 			s.observed[i].proposeAtLeast(roundUp(growth*float64(sample.Limit.Value), s.quotas.Step), always(grown))
 		}
@@ -126,14 +116,14 @@ func (s *sizing) sizeIdle() {
 	if s.quotas.CutDelay > 0 && s.optimise(s.quotas.CutDelay) {
 		return
 	}
-	const patience, headroom = 3, 2
+	tuned := s.options.Tuning.Relief
 	idle := s.record.Trailing(func(in history.Interval) bool { return in.Condition == history.Idle })
 	why := Reason{Idle, "no events have arrived for " + span(s.record.Newest().End.Sub(idle[0].End)+idle[0].Window)}
 	for i, w := range s.observed {
 		w.leave(why)
-		if sample := s.record.Newest().Workers[i]; len(idle) >= patience && sample.Limit.Known {
+		if sample := s.record.Newest().Workers[i]; len(idle) >= tuned.IdlePatience && sample.Limit.Known {
 			halved := sample.Limit.Value.Or(w.whole) / 2
-			w.propose(max(halved.RoundDown(s.quotas.Step), roundUp(headroom*sample.Usage.Value, s.quotas.Step)), always(why))
+			w.propose(max(halved.RoundDown(s.quotas.Step), roundUp(tuned.IdleHeadroom*float64(sample.Usage.Value), s.quotas.Step)), always(why))
 		}
 	}
 }

@@ -10,9 +10,6 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// closeEnough is the saving that is not worth a change of limits.
-const closeEnough lang.Share = 0.03
-
 // stay is a limit that a worker might as well have instead of the one that it wants.
 type stay struct {
 	worker *worker
@@ -59,7 +56,7 @@ func (s *sizing) goodEnough(limitOf func(*worker) record.Limit) ([]stay, bool) {
 		stays = append(stays, stay{w, limit, w.reasons.unchanged})
 	}
 	saving := lang.Share(standing-wanted) / lang.Share(max(standing, 1))
-	cheap := saving <= closeEnough || (s.options.Horizon > 0 && saving < s.quotas.MinSaving)
+	cheap := float64(saving) <= s.options.Tuning.Risk.CloseEnough || (s.options.Horizon > 0 && saving < s.quotas.MinSaving)
 	return stays, cheap && s.keeps(limits)
 }
 

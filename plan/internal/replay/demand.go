@@ -43,7 +43,6 @@ func (r *Replay) findDemand(worker int, c cost) {
 // A queue that serves a share f grows by 1−f seconds of events every second. One
 // that stands still may be full, and hold its source back.
 func (r *Replay) served(t int) float64 {
-	const least = 0.2
 	in, previous := &r.intervals[t], &r.intervals[max(t-1, 0)]
 	var growth float64 // in seconds
 	switch {
@@ -57,7 +56,7 @@ func (r *Replay) served(t int) float64 {
 	if growth < draining*in.seconds {
 		return 1
 	}
-	return min(max(1-growth/max(in.seconds, 1e-3), least), 1/r.tuned.Replay.Shortfall)
+	return min(max(1-growth/max(in.seconds, 1e-3), r.tuned.Relief.LeastServed), 1/r.tuned.Replay.Shortfall)
 }
 
 // blame says what the record shows of an interval that is not known to have met its SLO.

@@ -12,6 +12,8 @@ type Risk struct {
 	Leeway float64 `off:"1"`
 	// Settled is the number of steady intervals before which a topology yields CPU to others.
 	Settled int `off:"-"`
+	// CloseEnough is the saving that is not worth a change of limits.
+	CloseEnough float64 `off:"0"`
 }
 
-var defaultRisk = Risk{BudgetShare: 0.5, MostTightening: 4, Credit: 100, Leeway: 2, Settled: 10}
+var defaultRisk = Risk{BudgetShare: 0.5, CloseEnough: 0.03, MostTightening: 4, Credit: 100, Leeway: 2, Settled: 10}

@@ -18,6 +18,7 @@ type Tuning struct {
 	Latency  Latency
 	Burst    Burst
 	Scatter  Scatter
+	Relief   Relief
 	Replay   Replay
 }
 
@@ -33,6 +34,7 @@ func Default() Tuning {
 		Latency:  defaultLatency,
 		Burst:    defaultBurst,
 		Scatter:  defaultScatter,
+		Relief:   defaultRelief,
 		Replay:   defaultReplay,
 	}
 }
