@@ -88,7 +88,9 @@ func (a *app) applyNew(ctx context.Context, options plan.Options) error {
 		if err != nil {
 			return err
 		}
-		if !a.json {
+		if a.json {
+			view.NoRecommendation(a.stderr, proposal.Plan)
+		} else {
 			view.Plan(a.stdout, proposal.Plan)
 			a.stdout.Line()
 		}
@@ -102,6 +104,7 @@ func (a *app) applySaved(ctx context.Context, path string, maxAge time.Duration)
 		return err
 	}
 	a.autoApprove = true
+	view.NoRecommendation(a.stderr, proposal.Plan)
 	err = a.withSession(ctx, state.Open, func(s session) error { return a.carryOut(ctx, s, proposal, maxAge, nil) })
 	return explainStale(path, err)
 }

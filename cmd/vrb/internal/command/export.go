@@ -98,6 +98,7 @@ func (e *exporting) export(config *lang.Config, p plan.Plan) error {
 	if err != nil {
 		return err
 	}
+	view.NoRecommendation(e.stderr, p)
 	view.PlanWarnings(e.stderr, p)
 	for _, warning := range exported.Warnings {
 		view.Warning(e.stderr, warning)

@@ -7,7 +7,8 @@ import (
 	"github.com/vrebalance/vrb/plan"
 )
 
-// Plan writes the diff, the placement's metrics, each topology's outlook, warnings and the summary.
+// Plan writes the diff, the placement's metrics, each topology's outlook and
+// replay, the cuts that wait for a longer record, warnings and the summary.
 func Plan(out *terminal.Stream, p plan.Plan) {
 	for _, change := range p.Changes {
 		if change.Action() != plan.NoOp {
@@ -18,6 +19,8 @@ func Plan(out *terminal.Stream, p plan.Plan) {
 	holds(out, p)
 	qos(out, p)
 	outlooks(out, p)
+	replays(out, p)
+	Deferred(out, p)
 	PlanWarnings(out, p)
 	if len(p.Warnings) > 0 {
 		out.Line()
@@ -37,12 +40,20 @@ func summary(p plan.Plan) (verdict, detail terminal.Span) {
 		counts[plan.Create], counts[plan.Update], counts[plan.Delete])
 }
 
-// noChanges does not pass off workers that could not be read as being right.
+// noChanges does not pass off workers that could not be read, or may not be cut, as being right.
 func noChanges(p plan.Plan) (verdict, detail terminal.Span) {
-	if slices.ContainsFunc(p.Changes, isUnread) {
-		return terminal.BoldYellow.Text("No changes."), terminal.Bold.Text(" Some workers could not be sized, for the reasons given.")
+	var caveat string
+	switch {
+	case slices.ContainsFunc(p.Changes, isUnread):
+		caveat = "Some workers could not be sized, for the reasons given."
+	case slices.ContainsFunc(p.Changes, isUnwell):
+		caveat = "Nothing is cut while a topology is in trouble, for the reasons given."
+	case slices.ContainsFunc(p.Changes, awaitsRecord):
+		caveat = "The record is too short for a cut, so an unchanged limit is not a recommendation."
+	default:
+		return terminal.BoldGreen.Text("No changes."), terminal.Bold.Text(" Your infrastructure matches the configuration.")
 	}
-	return terminal.BoldGreen.Text("No changes."), terminal.Bold.Text(" Your infrastructure matches the configuration.")
+	return terminal.BoldYellow.Text("No changes."), terminal.Bold.Text(" " + caveat)
 }
 
 func isUnread(c plan.ResourceChange) bool {

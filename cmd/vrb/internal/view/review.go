@@ -12,7 +12,9 @@ type Review struct {
 	Verdict, Detail string // the summary's two halves
 	CPU             string // of all workers
 	Topologies      []TopologyReview
-	Placement       [][]string // the QoS table with its headings, where there is one
+	Placement       [][]string    // the QoS table with its headings, where there is one
+	Replay          *ReplayReview // of all topologies, where several have one
+	Deferral        *Deferral
 }
 
 // TopologyReview is one topology's outlook and workers.
@@ -20,6 +22,7 @@ type TopologyReview struct {
 	Name, SLO, Observed, Predicted, CPU string
 	// Missed is set where the observed or the predicted latency is above the SLO.
 	Missed  bool
+	Replay  *ReplayReview // set in a fixed plan that has a record
 	Workers []WorkerReview
 }
 
@@ -35,6 +38,7 @@ type WorkerReview struct {
 func ReviewOf(p plan.Plan) Review {
 	verdict, detail := summary(p)
 	r := Review{Verdict: verdict.String(), Detail: strings.TrimSpace(detail.String()), CPU: cpuTransition(p.Changes)}
+	r.Replay, r.Deferral = replayOfAll(p), DeferralOf(p)
 	outlooks := make(map[string]plan.Outlook, len(p.Topologies))
 	for _, o := range p.Topologies {
 		outlooks[o.Name] = o
@@ -65,6 +69,9 @@ func reviewTopology(workers []plan.ResourceChange, o plan.Outlook) TopologyRevie
 	if o.Name != "" {
 		t.SLO = objective(o.Statistic, o.SLO)
 	}
+	if o.Replay != nil {
+		t.Replay = new(ReviewReplay(*o.Replay))
+	}
 	for _, c := range workers {
 		t.Workers = append(t.Workers, reviewWorker(c))
 	}
@@ -73,7 +80,7 @@ func reviewTopology(workers []plan.ResourceChange, o plan.Outlook) TopologyRevie
 
 func reviewWorker(c plan.ResourceChange) WorkerReview {
 	before, after := c.Change.Before, c.Change.After
-	w := WorkerReview{ResourceChange: c, Fate: "none", Why: c.Reason.Message, Remarkable: c.Action() != plan.NoOp || isHeld(c)}
+	w := WorkerReview{ResourceChange: c, Fate: "none", Why: why(c).Message, Remarkable: c.Action() != plan.NoOp || isHeld(c)}
 	if c.Action() != plan.NoOp {
 		w.Fate = fate(c)
 	}
@@ -85,6 +92,12 @@ func reviewWorker(c plan.ResourceChange) WorkerReview {
 	}
 	if w.CPU += aside(replicaNote(c.Replicas)); before.Request != after.Request {
 		w.CPU += ", request " + transition(before.Request.Value.String(), after.Request.Value.String())
+	}
+	if IsDeferred(c) {
+		w.CPU += "; " + c.Possible.String() + " possible"
+		if c.Peak != nil {
+			w.Why += "; its peak so far is " + PeakOf(c)
+		}
 	}
 	if c.Drift != nil {
 		w.Why += "; " + drift(c)

@@ -106,7 +106,7 @@ func notes(w engine.WorkerStatus) string {
 	note(w.Pinned, "pinned")
 	note(w.Paused, "paused")
 	if w.Hold != nil && !w.Paused {
-		note(true, "no cuts: "+strings.ReplaceAll(string(w.Hold.Code), "_", " "))
+		note(true, "no cuts: "+holdLabel(w.Hold.Code))
 	}
 	note(w.Drifted, "changed outside vrb")
 	return strings.Join(notes, ", ")

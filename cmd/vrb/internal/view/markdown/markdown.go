@@ -18,6 +18,7 @@ import (
 // takes less than one. The last leaves room for closing notes and a pipeline's
 // own lines under GitHub's 65,536.
 const (
+	lacksEnd    = 3_000
 	overviewEnd = 16_000
 	warningsEnd = 24_000
 	detailEnd   = 63_000
@@ -29,13 +30,15 @@ const (
 	largestPicture = 10_000
 )
 
-// Plan gives the summary, each topology's outlook, the warnings, and then each topology's workers and moves.
+// Plan gives the summary, the cuts that wait for a longer record, each topology's
+// outlook, the warnings, and then each topology's replay, workers and moves.
 func Plan(p plan.Plan) string {
 	r := view.ReviewOf(p)
 	// What needs a reviewer most comes first, and so is cut last.
 	slices.SortStableFunc(r.Topologies, func(a, b view.TopologyReview) int { return cmp.Compare(urgency(b), urgency(a)) })
 	var c comment
 	c.summary(r)
+	c.deferral(r.Deferral)
 	c.overview(r.Topologies)
 	c.placement(r.Placement)
 	c.warnings(p.Warnings)
@@ -70,6 +73,23 @@ func (c *comment) summary(r view.Review) {
 	fmt.Fprintf(c, "**%s** %s\n", r.Verdict, r.Detail)
 	if len(r.Topologies) > 1 {
 		fmt.Fprintf(c, "\nCPU of all %d topologies: %s\n", len(r.Topologies), text(r.CPU))
+	}
+	c.WriteString(replay(r.Replay))
+}
+
+// deferral leaves each worker's possible limit to its row in the details.
+func (c *comment) deferral(d *view.Deferral) {
+	if d == nil {
+		return
+	}
+	lacks := make([]string, len(d.Lacks))
+	for i, lack := range d.Lacks {
+		lacks[i] = "\n**" + view.DeferredHeading + "** " + text(lack) + "\n"
+	}
+	c.leftOut(len(lacks)-c.fill(lacksEnd, "", lacks), "short record")
+	fmt.Fprintf(c, "\n%s %s\n", text(d.Saving), text(d.Advice))
+	if d.Command != "" {
+		fmt.Fprintf(c, "\n%s\n\n%s\n", name(d.Command), text(d.Risk))
 	}
 }
 
@@ -133,11 +153,19 @@ func (c *comment) topology(t view.TopologyReview) (missing int) {
 		}
 	}
 	picture := pictureOf(moves)
-	shown := c.fill(detailEnd-len(picture), "\n### Topology "+name(t.Name)+"\n"+heading("Worker", "Change", "CPU", "Reason"), rows)
+	shown := c.fill(detailEnd-len(picture), "\n### Topology "+name(t.Name)+"\n"+replay(t.Replay)+heading("Worker", "Change", "CPU", "Reason"), rows)
 	if shown > 0 {
 		c.WriteString(picture)
 	}
 	return len(rows) - shown
+}
+
+// replay needs no escapes, as it is all vrb's own words and figures.
+func replay(r *view.ReplayReview) string {
+	if r == nil {
+		return ""
+	}
+	return fmt.Sprintf("\nReplay of %s, %s. The plan %s.\n", r.Dates, r.Coverage, r.Outcome)
 }
 
 func pictureOf(moves []plan.ResourceChange) string {
