@@ -47,7 +47,7 @@ func (w *Week) config(minute int, e era) *lang.Config {
 		t.Workers[i].Simulation = k.base
 		t.Workers[i].Simulation.Overhead += lang.Millicores(k.overhead[minute])
 		cost := k.busy * k.factor(minute, e) / float64(w.Rate) * float64(time.Millisecond)
-		if k.side {
+		if k.Side {
 			g.drain(g.addWorker(k, first, cost, w.Batch), sideShare)
 			continue
 		}

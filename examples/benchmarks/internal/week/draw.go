@@ -62,7 +62,7 @@ func (d drawing) drawWorkers(count int) {
 		})
 	}
 	if last := &d.Workers[count-1]; count >= 3 && d.chance(0.4) {
-		last.side = true
+		last.Side = true
 		d.note("%s on a side branch", last.Name)
 	}
 	if d.chance(0.3) {

@@ -42,8 +42,8 @@ type Week struct {
 type Worker struct {
 	Name  string
 	Limit lang.Millicores // in the record; 0 for none
+	Side  bool            // fed by the first worker, and off the path of most events
 
-	side      bool    // fed by the first worker, and off the path of most events
 	operators int     // in series, since each is one thread
 	busy      float64 // the millicores that they use at a load of 1 and a cost factor of 1
 	window    window
