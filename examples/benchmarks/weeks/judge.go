@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/cache"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/hindsight"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/week"
 )
 
@@ -69,6 +71,10 @@ func (j judge) week(ctx context.Context, seed uint64) (r result, err error) {
 		return r, err
 	}
 	if r.vrb, err = j.try(ctx, r.Week, "vrb", r.plan.limits(r.Week), r.Minutes()); err != nil || j.quick {
+		return r, err
+	}
+	key = cache.Key[uint64]{Kind: "hindsight", Code: append(slices.Clone(weekCode), own+"hindsight"), Inputs: seed}
+	if r.oracle, err = cache.Get(j.cache, key, func() (week.Limits, error) { return hindsight.Least(ctx, r.Week) }); err != nil {
 		return r, err
 	}
 	r.peers, err = j.tryPeers(ctx, r.Week, r.record)
