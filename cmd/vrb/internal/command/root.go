@@ -42,7 +42,7 @@ func (a *app) rootCommand() *cobra.Command {
 			"command lists its own flags under -help.",
 		Example: "vrb init -from-docker -metrics http://127.0.0.1:9101/metrics\n" +
 			"vrb init -example simulator   # or this, to try it with nothing running\n" +
-			"vrb observe -for 10m\nvrb plan\nvrb apply\nvrb watch",
+			"vrb observe -for 1m\nvrb plan\nvrb apply -horizon=1m\nvrb watch",
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},

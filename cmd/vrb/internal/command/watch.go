@@ -52,9 +52,9 @@ func (a *app) watchCommand() *cobra.Command {
 		Short: "Keep the limits right as the load changes",
 		Long: "Observe, plan and apply once an interval, and raise a starved worker in between.\n" +
 			"The configuration is reloaded when it changes. On stopping, the limits are raised\n" +
-			`to hold the peak load, or to the first ones if less than a day has been seen,` + "\n" +
-			`unless on_stop is "hold". Moves are only proposed, unless the placement block` + "\n" +
-			"sets automatic.\n\n" +
+			"to hold the peak of quotas.horizon (a week), or to the first ones if less than\n" +
+			`that has been seen, unless on_stop is "hold". Moves are only proposed, unless the` + "\n" +
+			"placement block sets automatic.\n\n" +
 			"Small steps are shown together once they add up; -json and history have each one.",
 		Example: "vrb watch\nvrb watch -dry-run -for 1h",
 		Args:    arguments(0, 0),

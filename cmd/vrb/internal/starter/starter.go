@@ -16,6 +16,15 @@ type Example struct {
 // Step is a command to run next, and what it is for.
 type Step struct{ Command, Purpose string }
 
+// RealSteps follow a configuration of real workers, whose week takes a week to record.
+func RealSteps() []Step {
+	return []Step{
+		{"vrb observe -for 1m", "record latency and CPU use, changing nothing"},
+		{"vrb plan", "see what vrb would save at that load"},
+		{"vrb watch -dry-run", "record the week that a plan needs before it cuts"},
+	}
+}
+
 // Default names the example that needs nothing installed.
 const Default = "simulator"
 
@@ -35,9 +44,9 @@ func Examples() []Example {
 		Summary: "A simulated ETL chain under a daily load; needs nothing installed",
 		Source:  simulator,
 		Next: []Step{
-			{"vrb observe -for 1h", "record a simulated hour"},
-			{"vrb plan", "see which limits vrb would set, and why"},
-			{"vrb apply", "set them"},
+			{"vrb observe -for 4h", "record one cycle of the simulated load"},
+			{"vrb plan", "see what vrb would save; it waits for a week's record"},
+			{"vrb apply -horizon=4h", "accept those four hours, and cut the limits"},
 			{"vrb watch -for 4h", "keep them right as the load changes"},
 		},
 	}, {
@@ -54,11 +63,6 @@ func Examples() []Example {
 		Name:    "docker",
 		Summary: "Containers on a Docker engine, with latency from a metrics endpoint",
 		Source:  docker,
-		Next: []Step{
-			{"vrb validate", "once the file names your containers and metrics"},
-			{"vrb observe -for 10m", "record latency and CPU use, changing nothing"},
-			{"vrb plan", "see which limits vrb would set, and why"},
-			{"vrb apply", "set them"},
-		},
+		Next:    append([]Step{{"vrb validate", "once the file names your containers and metrics"}}, RealSteps()...),
 	}}
 }

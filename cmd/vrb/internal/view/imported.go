@@ -32,10 +32,7 @@ func Imported(out *terminal.Stream, file string, d *draft.Draft, offer series.Of
 		return
 	}
 	out.Linef("%s, check the lines marked GUESS, and then:", edit)
-	Steps(out, []starter.Step{
-		{Command: "vrb observe -for 10m", Purpose: "record latency and CPU use, changing nothing"},
-		{Command: "vrb plan", Purpose: "see which limits vrb would set, and why"},
-	})
+	Steps(out, starter.RealSteps())
 }
 
 func candidates(out *terminal.Stream, role string, families []prometheus.Family, picked bool) {

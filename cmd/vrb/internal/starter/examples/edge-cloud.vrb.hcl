@@ -34,6 +34,9 @@ qos {
 
 pricing { preset = "aws-iot-core" }
 
+# This load never changes. A real one needs the default: a week's record before any cut.
+quotas { horizon = "15m" }
+
 topology "plant" {
   slo { latency = "500ms" }
 
