@@ -29,6 +29,7 @@ scrape_configs:
     static_configs: [{targets: ["10.99.0.1:10250", "10.99.0.1:10251"]}]`
 	variables = "prometheus = \"http://" + prometheus + "\"\ninterval = \"30s\"\nwarm_up = \"5s\"\n"
 	past      = 150 * time.Second
+	horizon   = "-horizon=150s"
 )
 
 // onHostNetwork stands in for the pod network and the Services that the testbed lacks.
@@ -56,7 +57,7 @@ func TestRealThePipelineIsSizedFromItsPast(t *testing.T) {
 	const everyRun = "jsonpath={.items[*]" + containerID + "}"
 	runs := b.kubectl("get", "pods", "-o", everyRun)
 	t.Log(w.vrb("observe", "-since", past.String()))
-	t.Log(w.vrb("plan", "-out", "first.plan"))
+	t.Log(w.vrb("plan", horizon, "-out", "first.plan"))
 	w.vrb("apply", "first.plan")
 	planned := w.limits("show", "-json", "first.plan")
 	for _, worker := range []string{"parse", "enrich", "publish"} {
@@ -67,7 +68,7 @@ func TestRealThePipelineIsSizedFromItsPast(t *testing.T) {
 	if now := b.kubectl("get", "pods", "-o", everyRun); now != runs {
 		t.Errorf("the containers were %s, and are %s", runs, now)
 	}
-	w.vrb("plan", "-detailed-exitcode")
+	w.vrb("plan", horizon, "-detailed-exitcode")
 
 	watch := b.start(w.command("watch"))
 	holder := func() string {

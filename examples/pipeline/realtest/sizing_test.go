@@ -4,6 +4,7 @@ package realtest
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 
 const (
 	baseRate = 1500 // records a second
+	observed = 8 * rig.Interval
 	// patience is for each phase. It is spent only when the machine or vrb misbehaves.
 	patience = 2 * time.Minute
 )
@@ -56,13 +58,16 @@ type run struct {
 
 func (r *run) observe() {
 	start := r.pipeline.Latencies()
-	r.vrb.Run("observe", "-for", (8 * rig.Interval).String())
+	r.vrb.Run("observe", "-for", observed.String())
 	r.note("at first", "%v, p95 ≤ %gms", r.pipeline.Limits(), r.pipeline.Latencies().P95MsSince(start))
 }
 
 func (r *run) cut() {
-	first := rig.FirstLimits()
-	r.t.Logf("vrb plan printed:\n%s", r.vrb.Run("plan", "-out", "first.plan"))
+	first, horizon := rig.FirstLimits(), "-horizon="+observed.String()
+	if unasked := r.vrb.Plan("plan", "-json").After; !maps.Equal(unasked, first) {
+		r.t.Errorf("with no -horizon, %v of record gives the plan %v", observed, unasked)
+	}
+	r.t.Logf("vrb plan printed:\n%s", r.vrb.Run("plan", horizon, "-out", "first.plan"))
 	r.pipeline.ExpectLimits("after observe and plan", first)
 	planned := r.vrb.Plan("show", "-json", "first.plan").After
 	if planned.Total() > first.Total()*2/3 {
@@ -70,7 +75,7 @@ func (r *run) cut() {
 	}
 	r.vrb.Run("apply", "first.plan")
 	r.pipeline.ExpectLimits("after apply", planned)
-	r.vrb.ExpectNoChanges()
+	r.vrb.ExpectNoChanges(horizon)
 
 	before, held := r.pipeline.Follow("the SLO holds at the planned limits", patience/2, rig.Stretch.HoldsSLO)
 	r.note("after apply", "%v", slices.Concat(before, held))

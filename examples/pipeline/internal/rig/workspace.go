@@ -95,9 +95,9 @@ func (w Workspace) Plan(args ...string) Plan {
 }
 
 // ExpectNoChanges ends the test if a plan has any.
-func (w Workspace) ExpectNoChanges() {
+func (w Workspace) ExpectNoChanges(flags ...string) {
 	w.t.Helper()
-	w.Run("plan", "-detailed-exitcode")
+	w.Run(append([]string{"plan", "-detailed-exitcode"}, flags...)...)
 }
 
 // Watch runs `vrb watch` until stop, which interrupts it and expects a clean exit.

@@ -174,7 +174,9 @@ func TestKilledImport(t *testing.T) {
 	k.write("main.vrb.hcl", fmt.Sprintf("node \"gw\" { cpu = 4 }\ntopology %q {\nslo { latency = \"200ms\" }\nworker \"a\" {}\nworker \"b\" {}\n}", topology))
 	k.write("old.csv", observations(topology, 4000, 2000, 100, "a", "b"))
 	k.write("new.csv", observations(topology, 3000, 0, 200, "a", "b"))
-	contents := func(r remains) []string { return append(r.samples(), r.rows("SELECT topology, start_ms, hex(packed) FROM hours ORDER BY 1, 2")...) }
+	contents := func(r remains) []string {
+		return append(r.samples(), r.rows("SELECT topology, start_ms, hex(packed) FROM hours ORDER BY 1, 2")...)
+	}
 	var nothing, all []string
 	k.run("observations import old.csv")
 	k.examine(func(r remains) { nothing = contents(r) })

@@ -4,6 +4,8 @@ package promtest
 
 import (
 	"cmp"
+	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -123,6 +125,21 @@ func (s story) play(t *testing.T, url string) {
 	}
 }
 
+// expectCut returns the millicores that a plan gives the week's worker, which uses 80m now and 400m at the daily peak.
+func expectCut(t *testing.T, commandLine string) int {
+	t.Helper()
+	output := expect(t, 0, commandLine, "1 to change")
+	planned := regexp.MustCompile(`"2000m" -> "(\d+)m"`).FindStringSubmatch(output)
+	if planned == nil {
+		t.Fatal(output)
+	}
+	limit, _ := strconv.Atoi(planned[1])
+	if limit <= 400 || limit > 900 {
+		t.Errorf("planned %dm:\n%s", limit, output)
+	}
+	return limit
+}
+
 func TestRealHistory(t *testing.T) {
 	// So few samples are allowed that a day of the week's buckets must be split.
 	url := serveHistory(t, "--query.max-samples=8000")
@@ -136,16 +153,18 @@ func TestRealHistory(t *testing.T) {
 		if rows := len(observations(t)); rows > 10080+5 {
 			t.Errorf("reading an hour again made %d rows of them", rows)
 		}
-		output := expect(t, 0, "plan", "1 to change")
-		planned := regexp.MustCompile(`"2000m" -> "(\d+)m"`).FindStringSubmatch(output)
-		if planned == nil {
-			t.Fatal(output)
-		}
-		// It uses 80m now, and 400m at the daily peak.
-		if limit, _ := strconv.Atoi(planned[1]); limit <= 400 || limit > 1500 {
-			t.Errorf("planned %dm:\n%s", limit, output)
-		}
-		t.Log(output)
+		expectCut(t, "plan")
+	})
+	t.Run("an export cuts from a week, and not from a day", func(t *testing.T) {
+		workspace(t, unconnected, "95", url, `latency = "week_seconds"`, `container = "parse"`)
+		expect(t, 0, "observe -since 1d", "Recorded 1,440 intervals")
+		expect(t, 0, "plan -detailed-exitcode", "-horizon=24h")
+		expect(t, 0, "export compose", "cpus: 2 ")
+		expectCut(t, "plan -horizon=24h")
+
+		check(t, os.Remove("vrb.db"))
+		expect(t, 0, "observe -since 7d", "Recorded 10,080 intervals")
+		expect(t, 0, "export compose", "cpus: "+fmt.Sprint(float64(expectCut(t, "plan"))/1000)+" ")
 	})
 	t.Run("more intervals than one query may have", func(t *testing.T) {
 		// Prometheus refuses a query of over 11,000 points.
