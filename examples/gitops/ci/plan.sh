@@ -2,6 +2,7 @@
 # Brings the observations up to date, and saves a plan as vrb.plan and plan.md.
 set -euo pipefail
 
+# A plan cuts only when the record covers quotas.horizon, a week by default.
 read -ra observe <<<"${VRB_OBSERVE:--since 7d}"
 [[ ${observe[0]} == none ]] || vrb observe "${observe[@]}"
 
