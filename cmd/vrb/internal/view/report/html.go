@@ -34,6 +34,8 @@ func (p Page) HTML() ([]byte, error) {
 		"stretch":  stretch,
 		"abs":      math.Abs,
 		"absShare": func(share lang.Share) lang.Share { return max(share, -share) },
+		"peak":     view.PeakOf,
+		"arrows":   strings.NewReplacer("->", "→").Replace,
 		"compared": p.compared,
 	}).ParseFS(assets, "assets/*")
 	if err != nil {

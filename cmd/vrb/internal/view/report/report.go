@@ -40,7 +40,10 @@ type Topology struct {
 	Undecided int `json:"undecided"`
 	Saving
 	Changes Changes `json:"changes"`
+	// Replay is of the horizon, whatever time the page shows.
+	Replay *plan.Replay `json:"replay,omitempty"`
 
+	Basis  *Basis  `json:"-"`
 	Charts Charts  `json:"-"`
 	Graph  Drawing `json:"-"`
 }
@@ -80,6 +83,8 @@ type sources struct {
 	adopted map[lang.WorkerID]record.Adoption
 	changes map[string][]Change // by topology, newest first
 	curves  map[string]plan.Curve
+	plan    plan.Plan
+	bases   map[string]*Basis
 }
 
 func readSources(ctx context.Context, config *lang.Config, store *state.Store) (s sources, err error) {
@@ -100,6 +105,10 @@ func readSources(ctx context.Context, config *lang.Config, store *state.Store) (
 	}
 	for _, curve := range plan.Curves(config, snapshot) {
 		s.curves[curve.Topology] = curve
+	}
+	// A configuration that cannot be planned still has a past to show, and "vrb plan" says what is wrong with it.
+	if p, err := planFromRecord(*config, snapshot); err == nil {
+		s.plan, s.bases = p, basesOf(p)
 	}
 	applies, err := store.Applies(ctx, 0)
 	s.changes = changesIn(applies)
@@ -123,6 +132,7 @@ func (s sources) section(t lang.Topology, all []record.Observation, length time.
 	section.From, section.To = line.from, line.to
 	section.Intervals, section.Misses, section.Undecided = tally.Intervals, tally.Misses, tally.Undecided
 	section.Saving, section.Changes = savingOf(shown, s.firstLimits(t.Name, all)), summarise(changes)
+	section.Replay, section.Basis = outlookOf(s.plan, t.Name).Replay, s.bases[t.Name]
 	section.Charts = line.charts(t, section.Saving, changes)
 	section.Charts.Curve = curveChart(s.curves[t.Name], t.SLO, latest(all, s.config.Quotas.Horizon))
 	return section

@@ -92,6 +92,30 @@ func TestTwoWeeksKeepTheirPeaksMissesAndGaps(t *testing.T) {
 	}
 }
 
+func TestTheReplayNeedsNoRuntime(t *testing.T) {
+	config := configOf("etl")
+	config.Nodes[0].CPU, config.Nodes[0].Runtime = 0, &lang.Runtime{Kind: lang.Docker}
+	week := calm("etl", 7*24*2, 30*time.Minute)
+	week[100].Workers[0].Usage.Value, week[101].Workers[0].Usage.Value = 330, 320
+	for _, c := range []struct {
+		observations []record.Observation
+		wants        []string
+	}{
+		{week, []string{
+			"2026-03-01 00:00 to 2026-03-08 00:00 UTC and covers 100% of the 7d horizon", "missed 0 of 336 intervals; the present limits missed 0",
+			"<td>1000m → ", "<td>330m at 2026-03-03 02:30 UTC",
+		}},
+		{calm("etl", 10, time.Minute), []string{"the record covers 10m of the 7d horizon", "m possible</td>", "<code>vrb plan -horizon=10m</code>"}},
+	} {
+		_, html := render(t, config, c.observations)
+		for _, want := range c.wants {
+			if !strings.Contains(html, want) {
+				t.Errorf("the page lacks %q", want)
+			}
+		}
+	}
+}
+
 func TestSavingCountsReplicasAgainstTheFirstLimit(t *testing.T) {
 	observations := calm("etl", 4, time.Hour)
 	for i, limit := range []record.Maybe[record.Limit]{record.Some[record.Limit](1000), record.Some[record.Limit](400), {}, record.Some[record.Limit](100)} {
