@@ -66,7 +66,8 @@ const configuredHorizon = -1
 func horizonFlag(command *cobra.Command, options *plan.Options) {
 	command.Flags().Var((*duration)(&options.Horizon), "horizon",
 		"Hold the record of the last `DURATION`; 0 for the next interval alone (default quotas.horizon, or "+view.Duration(lang.DefaultQuotas().Horizon)+")")
-	options.Horizon = configuredHorizon
+	// The zero that the flag would record as its default is a horizon of its own.
+	options.Horizon, command.Flags().Lookup("horizon").DefValue = configuredHorizon, "quotas.horizon"
 }
 
 func (p *planning) run(ctx context.Context, s session) error {

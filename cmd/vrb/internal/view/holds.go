@@ -44,7 +44,7 @@ var troubles = map[plan.Cause]string{
 	plan.Draining:       "draining a backlog",
 	plan.BacklogGrowing: "backlog growing",
 	plan.FailuresRising: "failures rising",
-	plan.CPUNotTheCause: "SLO missed, not for want of CPU",
+	plan.CPUNotTheCause: "SLO missed (CPU is not the cause)",
 }
 
 func isUnwell(c plan.ResourceChange) bool { return c.Hold != nil && troubles[c.Hold.Code] != "" }

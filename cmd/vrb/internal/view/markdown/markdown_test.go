@@ -67,17 +67,42 @@ func TestAMissedSLOIsCutLast(t *testing.T) {
 	}
 }
 
+// waiting gives each topology a short record of its own. The word is in all that a saved plan could say of it.
+func waiting(p plan.Plan, word string) plan.Plan {
+	for i := range p.Topologies {
+		p.Topologies[i].Replay = &plan.Replay{Intervals: 10, MissedBefore: 1, Horizon: 3600, Coverage: 0.5, Lack: fmt.Sprint(word, i), AcceptedBy: "10m"}
+	}
+	for i := range p.Changes {
+		p.Changes[i].Hold, p.Changes[i].Possible, p.Changes[i].Peak = &plan.Reason{Code: plan.ShortRecord}, 120, &plan.Peak{CPU: 100}
+	}
+	return p
+}
+
+func TestManyShortRecordsFitWithTheirAdvice(t *testing.T) {
+	for _, word := range []string{"w", strings.Repeat("| ", 5000)} {
+		comment := markdown.Plan(waiting(fleet(200, 5, word), word))
+		for _, want := range []string{
+			"200 records, of which the least covers 50% of the 1h horizon. The plan would have missed 0 of 2,000 intervals; the present limits missed 200.",
+			"would save 360000m of 480000m (75%)", "\n`vrb plan -horizon=10m`\n", " short records. `vrb show`", "480m; 120m possible",
+		} {
+			if !strings.Contains(comment, want) || len(comment) > 64_000 {
+				t.Errorf("a comment of %d bytes lacks %q, or is too long", len(comment), want)
+			}
+		}
+	}
+}
+
 func TestNamesAndMessagesStayText(t *testing.T) {
 	literal := regexp.MustCompile("(?s:```mermaid\n[^`]*```)|`[^`|\n]+`|<code>(?:[\\pL\\pN]|&#\\d+;)+</code>")
 	for _, word := range []string{
 		"a|b", `a\|b`, "`a", "<b>a</b>", "[a](b)", "![a](b)", "*a*", "_a_", "~~a~~", "@team", "#12", "!12", ":tada:", "$a$", "&amp;",
 		"https://example.com", "www.example.com", "a@example.com", "<!--", "a\n/close", "a\n```\n#",
 	} {
-		comment := markdown.Plan(fleet(1, 1, word))
+		comment := markdown.Plan(waiting(fleet(1, 1, word), word))
 		if outside := literal.ReplaceAllString(comment, ""); strings.Contains(outside, word) || strings.ContainsAny(outside, "`<&") {
 			t.Errorf("%q is markup in:\n%s", word, comment)
 		}
-		if plain := markdown.Plan(fleet(1, 1, "w")); strings.Count(comment, "\n") != strings.Count(plain, "\n") || strings.Count(comment, "|") != strings.Count(plain, "|") {
+		if plain := markdown.Plan(waiting(fleet(1, 1, "w"), "w")); strings.Count(comment, "\n") != strings.Count(plain, "\n") || strings.Count(comment, "|") != strings.Count(plain, "|") {
 			t.Errorf("%q adds a line or a cell to:\n%s", word, comment)
 		}
 		if !strings.Contains(comment+html.UnescapeString(comment), strings.ReplaceAll(word, "\n", `\n`)) {
