@@ -113,6 +113,7 @@ func TestLendsCPUUntilABacklogHasDrained(t *testing.T) {
 		lent = s.next().gives(0, max(lent, settled+100), 3800).because(0, plan.Draining, "backlog").limit(0)
 	}
 	traffic, sample := queue(5000, lent)
+	traffic.Backlog = record.Some(0.0)
 	s.observe(2, traffic, sample)
 	s.next().gives(0, 925, settled+100)
 }
