@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -86,7 +88,11 @@ func (s *sizing) newEvidence(r *replay.Replay) *evidence {
 func (s *sizing) holdUncovered(summary *Replay, lacks map[*worker]replay.Lack, accepted time.Duration) {
 	s.exploring = true
 	var advice string
-	if accepted > 0 && summary.Lack == "" {
+	switch {
+	case accepted == 0 || summary.Lack != "":
+	case s.isOutdated(accepted):
+		advice = ", and " + s.ageFacts()
+	default:
 		summary.AcceptedBy = span(accepted)
 		advice = fmt.Sprintf("; -horizon=%s accepts it", summary.AcceptedBy)
 	}
@@ -95,15 +101,13 @@ func (s *sizing) holdUncovered(summary *Replay, lacks map[*worker]replay.Lack, a
 		if !lacking {
 			continue
 		}
-		w.awaitsRecord = true
 		whose := "the record"
 		if len(lacks) < len(s.observed) {
 			whose += " of worker " + w.ID.Worker
 		}
 		why := whose + " " + lackFacts(lack, s.options.Horizon)
-		if w.restrict(Soft, Reason{ShortRecord, why + advice}); summary.Lack == "" {
-			summary.Lack = why
-		}
+		w.restrict(Soft, Reason{ShortRecord, why + advice})
+		summary.Lack = cmp.Or(summary.Lack, why)
 	}
 }
 
@@ -173,12 +177,13 @@ func (e *evidence) show(s *sizing, o *Outlook) {
 	if after.Intervals > 0 {
 		o.MissProbability = significant(lang.Share(after.Missed) / lang.Share(after.Intervals))
 	}
-	if p := after.prediction; p.Known {
+	// What limits did at the peak is no prediction while they are missing.
+	if p := after.prediction; p.Known && (!s.record.Newest().Missed() || !slices.Equal(before.limits, after.limits)) {
 		o.Predicted, o.PredictedLow, o.PredictedHigh = significant(p.Value.Median), significant(p.Value.Low), significant(p.Value.High)
 	}
 	for i, peak := range after.Held {
 		if !peak.End.IsZero() {
-			s.observed[i].peak = &Peak{At: peak.End.Round(time.Second), CPU: roundUp(peak.Demand, 1), Rate: significant(peak.Rate.Value)}
+			s.observed[i].peak = &Peak{At: peak.End.Round(time.Second), CPU: lang.Millicores(math.Round(float64(peak.Demand))), Rate: significant(peak.Rate.Value)}
 			s.observed[i].peak.Rate.Known = peak.Rate.Known
 		}
 	}

@@ -109,7 +109,7 @@ func (s *sizing) peakFacts(r *replay.Replay, worker int, result replay.Result) s
 	case throttled.Value == 0:
 		facts += " and was never throttled"
 	default:
-		facts += " and was throttled in " + intervals(throttled.Value)
+		facts += "; it was throttled in " + intervals(throttled.Value)
 	}
 	if !held.End.IsZero() && highest.Demand > higher*held.Demand {
 		facts += fmt.Sprintf("; a brief %s (%s) is left to the budget", millicores(highest.Demand), moment(highest.End))
@@ -125,9 +125,9 @@ func demandFacts(peak replay.Peak) string {
 	const rounding = 0.5
 	switch {
 	case peak.Saturated:
-		return fmt.Sprintf("could not keep up at its peak (%s), when it used %s and may have needed %s", when, millicores(peak.Use), millicores(peak.Demand))
+		return fmt.Sprintf("may have needed %s at its peak (%s), as it could not keep up on %s", millicores(peak.Demand), when, millicores(peak.Use))
 	case peak.Demand > peak.Use+record.Usage(rounding):
-		return fmt.Sprintf("would use %s at its peak (%s), at today's cost and replicas", millicores(peak.Demand), when)
+		return fmt.Sprintf("would use %s at its peak (%s) at today's cost and replicas", millicores(peak.Demand), when)
 	default:
 		return fmt.Sprintf("used %s at its peak (%s)", millicores(peak.Demand), when)
 	}

@@ -28,7 +28,7 @@ func (s *sizing) holdWhereUnsure() knowledge {
 	switch {
 	case len(s.observed) == 0:
 		return nothingCurrent
-	case s.isOutdated():
+	case s.isOutdated(s.options.Horizon):
 		if !unreachable {
 			s.holdAndWarn(MissingMetrics, s.ageFacts())
 		}
@@ -105,7 +105,14 @@ func Outdated(o record.Observation, now time.Time, quotas lang.Quotas) bool {
 	return now.Sub(o.End) > patience*max(quotas.Interval, o.Window)
 }
 
-func (s *sizing) isOutdated() bool { return s.isOlderThan(s.options.Horizon) }
+// isOutdated reports whether the record is too old for any use at a horizon.
+func (s *sizing) isOutdated(horizon time.Duration) bool {
+	const toReadAPlan = 30 * time.Minute
+	if horizon > 0 {
+		horizon = max(horizon, toReadAPlan)
+	}
+	return s.isOlderThan(horizon)
+}
 
 func (s *sizing) isOlderThan(age time.Duration) bool {
 	return s.now.Sub(s.newest.End) > age && Outdated(s.newest, s.now, s.quotas)

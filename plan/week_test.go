@@ -273,3 +273,16 @@ func TestWatchStaysUnderTheEdgeOfABucketThatStraddlesTheSLO(t *testing.T) {
 		t.Errorf("%d intervals cannot be told to have met the SLO, and the limit is %s", unproven, limit)
 	}
 }
+
+func TestAHorizonIsOfferedOnlyWhileItWouldBeAccepted(t *testing.T) {
+	s := lived(t, roomyWorker, 2, func(int) minute { return minute{use: 400} })
+	s.connect(2000)
+	s.snapshot.Now = s.snapshot.Now.Add(20 * time.Minute)
+	s.weekly().because(0, plan.ShortRecord, "-horizon=2m")
+	s.fixed().gives(0, 470, 1000)
+	s.snapshot.Now = s.snapshot.Now.Add(20 * time.Minute)
+	if offered := s.weekly().because(0, plan.ShortRecord, "40m old").Topologies[0].Replay.AcceptedBy; offered != "" {
+		t.Errorf("-horizon=%s is offered", offered)
+	}
+	s.fixed().gives(0, 2000, 2000)
+}

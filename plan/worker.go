@@ -21,8 +21,6 @@ type worker struct {
 	before record.Limit
 	// whole is all of its node, which is what having no limit comes to.
 	whole lang.Millicores
-	// awaitsRecord is set where its record is too short for a cut.
-	awaitsRecord bool
 	// unguarded is set where a watch could not raise it within seconds.
 	unguarded bool
 
@@ -183,7 +181,7 @@ func (w *worker) change() ResourceChange {
 	if !w.adopted && w.problem == "" && (w.Strength < Firm || action != NoOp) {
 		action = Create
 	}
-	if possible := record.Limit(min(max(w.proposal.limit, w.Floor), w.Ceiling)); w.proposal.made && w.awaitsRecord && possible.Below(w.limit) {
+	if possible := record.Limit(min(max(w.proposal.limit, w.Floor), w.Ceiling)); w.proposal.made && w.Hold != nil && w.Hold.Code == ShortRecord && possible.Below(w.limit) {
 		c.Possible = possible
 	}
 	c.Change = Change{
