@@ -84,7 +84,7 @@ func (b *bench) chain(ctx context.Context) error {
 	defer p.Remove()
 	var last [][]byte
 	for i := range repeats {
-		rows := r.rows(0, first+i, first+i+1)
+		rows := r.rows(first+i, first+i+1)
 		last = append(last, rows.CSV())
 	}
 	for _, c := range []struct {
@@ -116,9 +116,10 @@ func (b *bench) gateways(ctx context.Context) error {
 		nodes, days, repeats int
 		target               usage
 	}{
+		{"`plan`, the gateway, 7 days", 1, 7, repeats, usage{Wall: 300 * time.Millisecond}},
 		{"`plan`, the gateway, 14 days", 1, 14, repeats, usage{Wall: 300 * time.Millisecond}},
-		{"`plan`, 100 workers in 20 topologies, 24 hours", 10, 1, fleetRepeats, usage{}},
-		{"`plan`, 1,000 workers in 200 topologies, 24 hours", 100, 1, fleetRepeats, usage{Wall: 5 * time.Second, Peak: 500 * megabyte}},
+		{"`plan`, 100 workers in 20 topologies, 7 days", 10, 7, fleetRepeats, usage{}},
+		{"`plan`, 1,000 workers in 200 topologies, 7 days", 100, 7, fleetRepeats, usage{Wall: 5 * time.Second, Peak: 500 * megabyte}},
 	} {
 		p, err := r.deploy(ctx, b.vrb, c.nodes, c.days*intervalsInADay)
 		if err != nil {
@@ -132,7 +133,7 @@ func (b *bench) gateways(ctx context.Context) error {
 		b.add(c.work, planned, c.target)
 		took = append(took, planned)
 	}
-	small, large := took[1], took[2]
+	small, large := took[len(took)-2], took[len(took)-1]
 	b.table.Add("1,000 workers over 100", times(large.Wall, small.Wall), times(large.CPU, small.CPU), times(large.Peak, small.Peak),
 		fmt.Sprint(mostScaling, "×"), page.Result(large.Wall <= mostScaling*small.Wall))
 	return nil

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/cache"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/project"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/scenario"
 )
 
@@ -30,9 +31,29 @@ func TestARecordingRepeatsAcrossTimeAndNodes(t *testing.T) {
 	if fleet := r.fleet(3); len(fleet.Topologies) != 6 || fleet.Topologies[5].Workers[4].Node != fleet.Nodes[2].Name {
 		t.Errorf("got %+v", fleet)
 	}
-	rows := r.rows(2, 0, 60)
-	if text := rows.CSV(); bytes.Count(text, []byte("\n")) != 1+60*10 || bytes.Count(text, []byte("T01:00:00Z,t5,")) != 5 {
+	rows := r.rows(0, 60)
+	if text := rows.CSV(); bytes.Count(text, []byte("\n")) != 1+60*10 || bytes.Count(text, []byte("T01:00:00Z,t1,")) != 5 {
 		t.Errorf("got\n%s", text)
+	}
+}
+
+func TestACopiedNodeIsPlannedLikeTheImportedOne(t *testing.T) {
+	vrb, err := project.Build(t.Context(), t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := shortRecording(t).deploy(t.Context(), vrb, 3, 150)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Remove()
+	made, err := p.PlanNext(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	imported, copied := made.Topologies[1], made.Topologies[5]
+	if !copied.Observed.Known || copied.Observed != imported.Observed || copied.Predicted != imported.Predicted {
+		t.Errorf("the copy has %+v, and the original %+v", copied, imported)
 	}
 }
 

@@ -67,31 +67,35 @@ func (r recording) fleet(copies int) *lang.Config {
 	return fleet
 }
 
-// rows has some intervals of one node of a fleet. The recording repeats for as
-// long as is needed, and each node is at another point of it.
-func (r recording) rows(node, from, to int) (rows project.Rows) {
-	const apart = 37 // intervals
+// rows has some intervals of a fleet's first node. The recording repeats for as
+// long as is needed.
+func (r recording) rows(from, to int) (rows project.Rows) {
 	for t, flow := range r.flows {
 		for i := from; i < to; i++ {
-			interval := flow[(i+node*apart)%len(flow)]
+			interval := flow[i%len(flow)]
 			interval.End = flow[0].End.Add(time.Duration(i) * r.config.Quotas.Interval)
-			rows.Add(fmt.Sprint("t", node*len(r.flows)+t), interval)
+			rows.Add(fmt.Sprint("t", t), interval)
 		}
 	}
 	return rows
 }
 
-// deploy gives a fleet that has been observed for some intervals. Remove it after use.
+// deploy gives a fleet whose nodes have all seen the same intervals. Remove it after use.
 func (r recording) deploy(ctx context.Context, vrb string, nodes, intervals int) (project.Project, error) {
-	p, err := project.New(vrb, r.fleet(nodes))
+	fleet := r.fleet(nodes)
+	p, err := project.New(vrb, fleet)
 	if err != nil {
 		return p, err
 	}
-	for node := range nodes {
-		if err := p.Import(ctx, r.rows(node, 0, intervals)); err != nil {
-			p.Remove()
-			return p, err
-		}
+	var copies []topologyCopy
+	for t := len(r.flows); t < len(fleet.Topologies); t++ {
+		copies = append(copies, topologyCopy{from: fleet.Topologies[t%len(r.flows)].Name, to: fleet.Topologies[t].Name})
 	}
-	return p, nil
+	if err = p.Import(ctx, r.rows(0, intervals)); err == nil {
+		err = copyTopologies(ctx, p.StateFile(), copies)
+	}
+	if err != nil {
+		p.Remove()
+	}
+	return p, err
 }

@@ -39,6 +39,9 @@ func New(vrb string, config *lang.Config) (Project, error) {
 // Remove deletes the directory.
 func (p Project) Remove() { os.RemoveAll(p.dir) }
 
+// StateFile is the path of the state.
+func (p Project) StateFile() string { return filepath.Join(p.dir, "vrb.db") }
+
 // Import records observations.
 func (p Project) Import(ctx context.Context, rows Rows) error {
 	_, err := p.Run(ctx, "", rows.CSV(), "observations", "import", "-")
@@ -66,7 +69,7 @@ func (p Project) Run(ctx context.Context, wrapper string, input []byte, args ...
 	var complaint bytes.Buffer
 	command.Dir, command.Stdin, command.Stderr = p.dir, bytes.NewReader(input), &complaint
 	// The user's own VRB_STATE must not receive simulated observations.
-	command.Env = append(os.Environ(), "VRB_STATE="+filepath.Join(p.dir, "vrb.db"))
+	command.Env = append(os.Environ(), "VRB_STATE="+p.StateFile())
 	output, err := command.Output()
 	if err != nil {
 		return nil, fmt.Errorf("vrb %s: %w\n%s", strings.Join(args, " "), err, bytes.TrimSpace(complaint.Bytes()))
