@@ -141,3 +141,11 @@ func TestSaysWhenTheLimitsWereNotRecorded(t *testing.T) {
 	s.connect(1000)
 	s.next().gives(0, 1000, 1000).because(0, plan.Waiting, "which limit worker a had")
 }
+
+func TestAWorkerThatUsesNothingAndShowsNoTrafficIsNotCut(t *testing.T) {
+	s := newScene(t, oneWorker, "")
+	s.observe(10, record.Traffic{}, sample(600, 0, 0))
+	for _, p := range []outcome{s.next(), s.fixed(), s.weekly()} {
+		p.gives(0, 600, 600).because(0, plan.MissingMetrics, "no latency")
+	}
+}

@@ -106,6 +106,9 @@ func (s *sizing) holdUncovered(summary *Replay, lacks map[*worker]replay.Lack, a
 			whose += " of worker " + w.ID.Worker
 		}
 		why := whose + " " + lackFacts(lack, s.options.Horizon)
+		if s.quotas.Retention < s.options.Horizon {
+			why += ", and quotas.retention keeps only " + span(s.quotas.Retention)
+		}
 		w.restrict(Soft, Reason{ShortRecord, why + advice})
 		summary.Lack = cmp.Or(summary.Lack, why)
 	}

@@ -151,7 +151,7 @@ func (s *sizing) holdIfUnmeasured() {
 	case newest.DoubtedRate > 0:
 		s.holdAndWarn(Waiting, fmt.Sprintf("the rate (%s) has leapt to %s, which the use of CPU does not bear out", rate, perSecond(newest.DoubtedRate)))
 		return
-	case newest.Rate.Known && (newest.Latency.Known || newest.Rate.Value == 0):
+	case newest.Rate.Known && (newest.Latency.Known || s.newest.Rate == record.Some[lang.Rate](0)):
 		return
 	case !newest.Rate.Known && !newest.Latency.Known:
 		why = fmt.Sprintf("the newest interval has no rate (%s) and no latency (%s)", rate, latency)

@@ -121,7 +121,7 @@ func Longest(coverages []Coverage, under time.Duration) time.Duration {
 		lacking := func(c Coverage) bool {
 			lack, lacks := c.Lacks(horizon)
 			// One that reaches back past the record would be accepted too, and mislead.
-			return lacks || lack.Covered == 0 || c.end.Sub(c.stretches[0].From)+c.window/2 < horizon
+			return lacks || lack.Covered == 0 || c.end.Sub(c.stretches[0].From)+min(c.window/2, horizon/50) < horizon
 		}
 		if !slices.ContainsFunc(coverages, lacking) {
 			return horizon
@@ -131,10 +131,14 @@ func Longest(coverages []Coverage, under time.Duration) time.Duration {
 }
 
 func roundDown(d time.Duration) time.Duration {
-	for _, unit := range []time.Duration{day, time.Hour, time.Minute} {
-		if d >= 2*unit {
-			return d.Truncate(unit)
-		}
+	switch {
+	case d >= 2*day:
+		return d.Truncate(day)
+	case d >= 2*time.Hour:
+		return d.Truncate(time.Hour)
+	case d >= time.Minute:
+		return d.Truncate(time.Minute)
+	default:
+		return d.Truncate(time.Second)
 	}
-	return d.Truncate(time.Second)
 }
