@@ -22,7 +22,7 @@ func summary(results []result) page.Section {
 	broken := count(results, func(r result) bool { return !r.holds(r.vrb) })
 	table.Add("Plans that break the budget", outOf(broken, len(results)), "0", page.Result(broken == 0))
 	if results[0].oracle != nil {
-		addCPU(&table, results)
+		addCPU(&table, results, broken)
 	}
 	table.Add("Weeks with no cut at all", outOf(count(results, func(r result) bool { return !r.cuts() }), len(results)), none, none)
 	for i, p := range results[0].peers {
@@ -39,13 +39,14 @@ func summary(results []result) page.Section {
 	return page.Section{Name: "weeks", Caption: caption, Table: table}
 }
 
-func addCPU(table *page.Table, results []result) {
+// addCPU gives no credit for a mean that broken plans have lowered.
+func addCPU(table *page.Table, results []result, broken int) {
 	var ratios []float64
 	for _, r := range results {
 		ratios = append(ratios, r.overOracle(r.vrb))
 	}
 	mean := stat.Mean(ratios, nil)
-	table.Add("CPU over the oracle's, mean", fmt.Sprintf("%.3f", mean), fmt.Sprint(mostOverOracle), page.Result(mean <= mostOverOracle))
+	table.Add("CPU over the oracle's, mean", fmt.Sprintf("%.3f", mean), fmt.Sprint(mostOverOracle), page.Result(broken == 0 && mean <= mostOverOracle))
 	table.Add("CPU over the oracle's, worst", fmt.Sprintf("%.2f", slices.Max(ratios)), none, none)
 }
 
