@@ -84,7 +84,7 @@ func (w workspace) command(ctx context.Context, args ...string) *exec.Cmd {
 	return exec.CommandContext(ctx, w.vrb, append([]string{"-chdir", w.dir, "-state", w.statePath()}, args...)...)
 }
 
-// prepare leaves a day in the state and its plan applied, as if watch had been running.
+// prepare leaves a week in the state and its plan applied, as if watch had been running.
 func (w workspace) prepare(ctx context.Context, pipelines []pipeline) error {
 	values := liveVariables(pipelines...)
 	values["workers"] = append([]string{"nats", "load"}, stages...)
@@ -94,15 +94,15 @@ func (w workspace) prepare(ctx context.Context, pipelines []pipeline) error {
 	if _, err := output(w.command(ctx, "observe", "-var", "interval=2s", "-for", "20s")); err != nil {
 		return err
 	}
-	if err := w.repeatForADay(ctx); err != nil {
+	if err := w.repeatForAWeek(ctx); err != nil {
 		return err
 	}
 	_, err := output(w.command(ctx, "apply", "-auto-approve"))
 	return err
 }
 
-// repeatForADay fills each minute before the observations with a copy of one.
-func (w workspace) repeatForADay(ctx context.Context) error {
+// repeatForAWeek fills each minute before the observations with a copy of one.
+func (w workspace) repeatForAWeek(ctx context.Context) error {
 	config, err := lang.LoadDir(w.dir, lang.Inputs{})
 	if err != nil {
 		return err
@@ -112,8 +112,8 @@ func (w workspace) repeatForADay(ctx context.Context) error {
 		return err
 	}
 	defer store.Close()
-	const minutes = 24 * 60
-	var day []record.Observation
+	const minutes = 7 * 24 * 60
+	var week []record.Observation
 	for _, topology := range config.Topologies {
 		histories, err := store.Histories(ctx, record.Depth{Intervals: minutes}, topology.Name)
 		seen := histories[topology.Name].Recent
@@ -123,11 +123,11 @@ func (w workspace) repeatForADay(ctx context.Context) error {
 		for i := range minutes {
 			copied := seen[i%len(seen)]
 			copied.End, copied.Window = seen[0].Start().Add(-time.Duration(i)*time.Minute), time.Minute
-			day = append(day, copied)
+			week = append(week, copied)
 		}
 	}
-	slices.Reverse(day)
-	return store.Record(ctx, day...)
+	slices.Reverse(week)
+	return store.Record(ctx, week...)
 }
 
 func (w workspace) watch(ctx context.Context, length time.Duration) (took expense, err error) {
