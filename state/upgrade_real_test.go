@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 )
@@ -20,10 +21,10 @@ var (
 
 const upgraderState = "VRB_TEST_UPGRADER_STATE"
 
-// imagined has a format 2 that rewrites every sample, and would show if it ran twice.
-var imagined = migrations{format1, format2, `ALTER TABLE workers ADD COLUMN note TEXT;
+// imagined has one more format, which rewrites every sample, and would show if it ran twice.
+var imagined = append(slices.Clip(released), `ALTER TABLE workers ADD COLUMN note TEXT;
 	UPDATE topology_samples SET window_ms = window_ms * 2 WHERE topology != 'etl';
-	UPDATE worker_samples SET guard_raises = guard_raises + 7 WHERE topology != 'etl'`}
+	UPDATE worker_samples SET guard_raises = guard_raises + 7 WHERE topology != 'etl'`)
 
 func TestKilledUpgrade(t *testing.T) {
 	if path := os.Getenv(upgraderState); path != "" {
