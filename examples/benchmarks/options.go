@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/cache"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/peer"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/scenario"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/trial"
@@ -48,7 +49,7 @@ func parseOptions(args []string) (options, error) {
 	flags.StringVar((*string)(&o.shortcut), "shortcut", string(trial.FastRules), "`which` peers run beside the engine, to the same result in less time: none, fast (Autothrottle) or all")
 	flags.StringVar(&o.dataDir, "data", "", "the `directory` of the load traces")
 	flags.StringVar(&o.traceDir, "trace", "", "write each run's intervals as CSV into a `directory`")
-	flags.StringVar(&o.cacheDir, "cache", defaultCacheDir(), "the `directory` that keeps runs and the oracle's searches")
+	flags.StringVar(&o.cacheDir, "cache", cache.DefaultDir(), "the `directory` that keeps runs and the oracle's searches")
 	flags.StringVar(&o.docsDir, "docs", "", "rewrite the figures of benchmarks.md, and its chart, in a `directory`")
 	err := flags.Parse(args)
 	if err != nil {
@@ -118,14 +119,6 @@ func parseSeed(text string) ([]uint64, error) {
 		return nil, fmt.Errorf("a seed is a whole number from 1, not %q", text)
 	}
 	return []uint64{seed}, nil
-}
-
-func defaultCacheDir() string {
-	root, err := os.UserCacheDir()
-	if err != nil {
-		root = os.TempDir()
-	}
-	return filepath.Join(root, "vrb", "benchmarks")
 }
 
 func findBinary(name string) (string, error) {

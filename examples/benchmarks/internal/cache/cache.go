@@ -23,6 +23,15 @@ type Cache struct {
 	making  singleflight.Group
 }
 
+// DefaultDir is in the user's cache directory.
+func DefaultDir() string {
+	root, err := os.UserCacheDir()
+	if err != nil {
+		root = os.TempDir()
+	}
+	return filepath.Join(root, "vrb", "benchmarks")
+}
+
 // Open makes the directory if it is missing. It reads the repository's source
 // now, so that an edit during a run is not taken for the code that is running.
 func Open(dir string) (*Cache, error) {

@@ -15,10 +15,11 @@ import (
 // root is relative to the benchmarks' own directory.
 const root = "scenarios"
 
-// The first seeds to tune on and to report on. They pick different chains.
+// The first seeds to tune on, to report on, and to judge a rule on. They pick different chains.
 const (
 	FirstTuningSeed    = 1
 	FirstReportingSeed = 101
+	FirstAblationSeed  = 201
 )
 
 // Group is a kind of scenario.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/cache"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/drive"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/oracle"
@@ -17,6 +18,8 @@ import (
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/plant"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/scenario"
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/state/record"
 )
 
 // Trial is one peer in one scenario on one seed.
@@ -24,6 +27,7 @@ type Trial struct {
 	Scenario scenario.Scenario
 	Peer     peer.Peer
 	Seed     uint64
+	Tuning   *plan.Tuning // if set, vrb plans with it
 
 	// The rest is set once it has run.
 	Score scenario.Score
@@ -54,40 +58,9 @@ type Runner struct {
 	TraceDir string       // if set, each run is written there
 }
 
-// tally is what is kept of one topology's run.
-type tally struct {
-	Missed, Predicted, Covered int
-	Allotted                   float64   // the sum of each interval's limits
-	Loads                      []float64 // in each interval
-
-	intervals []plant.Interval // unless it came from the cache
-}
-
-func tallyOf(flow *plant.Flow) tally {
-	t := tally{intervals: flow.Intervals}
-	for _, interval := range flow.Intervals {
-		t.Allotted += interval.CPU()
-		t.Loads = append(t.Loads, interval.Load)
-		if interval.Missed {
-			t.Missed++
-		}
-		if low, high, got := interval.Outlook.PredictedLow, interval.Outlook.PredictedHigh, interval.Latency; low.Known && high.Known && got.Known {
-			t.Predicted++
-			if low.Value <= got.Value && got.Value <= high.Value {
-				t.Covered++
-			}
-		}
-	}
-	return t
-}
-
 // Run fills in a trial's score. It calls progress after each interval that it simulates.
 func (r *Runner) Run(ctx context.Context, t *Trial, progress func()) error {
-	config, err := t.Scenario.Config(t.Seed, r.Data)
-	if err != nil {
-		return err
-	}
-	tallies, err := r.tallies(ctx, t, config, progress)
+	tallies, err := r.Tallies(ctx, t, progress)
 	if err != nil {
 		return err
 	}
@@ -101,6 +74,7 @@ type inputs struct {
 	Length   time.Duration
 	Peer     string
 	Shortcut bool
+	Tuning   *plan.Tuning
 }
 
 func inputsOf(config *lang.Config, length time.Duration) (inputs, error) {
@@ -113,8 +87,13 @@ func inputsOf(config *lang.Config, length time.Duration) (inputs, error) {
 	return in, nil
 }
 
-func (r *Runner) tallies(ctx context.Context, t *Trial, config *lang.Config, progress func()) ([]tally, error) {
-	run := func() ([]tally, error) { return r.simulate(ctx, t, config, progress) }
+// Tallies runs a trial without asking the oracle, and gives a tally for each topology.
+func (r *Runner) Tallies(ctx context.Context, t *Trial, progress func()) ([]Tally, error) {
+	config, err := t.Scenario.Config(t.Seed, r.Data)
+	if err != nil {
+		return nil, err
+	}
+	run := func() ([]Tally, error) { return r.simulate(ctx, t, config, progress) }
 	if r.TraceDir != "" || r.BlackBox != "" && t.Peer.Family == peer.BO {
 		return run()
 	}
@@ -122,7 +101,7 @@ func (r *Runner) tallies(ctx context.Context, t *Trial, config *lang.Config, pro
 	if err != nil {
 		return nil, err
 	}
-	in.Peer, in.Shortcut = t.Peer.Name(), r.takesShortcut(t.Peer, config.Quotas)
+	in.Peer, in.Shortcut, in.Tuning = t.Peer.Name(), r.takesShortcut(t.Peer, config.Quotas), t.Tuning
 	return cache.Get(r.Cache, cache.Key[inputs]{Kind: "run", Code: codeOf(t.Peer, in.Shortcut), Inputs: in}, run)
 }
 
@@ -130,8 +109,8 @@ func (r *Runner) takesShortcut(p peer.Peer, quotas lang.Quotas) bool {
 	return p.IsRule() && (r.Shortcut == AllRules || r.Shortcut == FastRules && p.Quotas(quotas).Interval < quotas.Interval)
 }
 
-func (r *Runner) simulate(ctx context.Context, t *Trial, config *lang.Config, progress func()) (tallies []tally, err error) {
-	controller, err := r.controller(ctx, t.Peer, config)
+func (r *Runner) simulate(ctx context.Context, t *Trial, config *lang.Config, progress func()) (tallies []Tally, err error) {
+	controller, err := r.controller(ctx, t, config)
 	if err != nil {
 		return nil, err
 	}
@@ -151,14 +130,15 @@ func (r *Runner) simulate(ctx context.Context, t *Trial, config *lang.Config, pr
 	return tallies, nil
 }
 
-func (r *Runner) controller(ctx context.Context, p peer.Peer, config *lang.Config) (_ drive.Controller, err error) {
+func (r *Runner) controller(ctx context.Context, t *Trial, config *lang.Config) (_ drive.Controller, err error) {
+	p := t.Peer
 	var history peer.History
 	if p.NeedsHistory() {
 		if history, err = r.history(ctx, config); err != nil {
 			return nil, err
 		}
 	}
-	watch := drive.Watch{Planner: p.Planner(history), Quotas: p.Quotas(config.Quotas)}
+	watch := drive.Watch{Planner: tuned(p.Planner(history), t.Tuning), Quotas: p.Quotas(config.Quotas)}
 	switch {
 	case p.Family == peer.Storm:
 		return drive.Storm{}, nil
@@ -171,8 +151,15 @@ func (r *Runner) controller(ctx context.Context, p peer.Peer, config *lang.Confi
 	}
 }
 
+func tuned(planner engine.Planner, tuning *plan.Tuning) engine.Planner {
+	return func(config *lang.Config, snapshot record.Snapshot, options plan.Options) (plan.Plan, error) {
+		options.Tuning = tuning
+		return planner(config, snapshot, options)
+	}
+}
+
 // score pools the intervals of every topology.
-func (r *Runner) score(ctx context.Context, t *Trial, tallies []tally) error {
+func (r *Runner) score(ctx context.Context, t *Trial, tallies []Tally) error {
 	config, err := t.Scenario.ForOracle().Config(t.Seed, r.Data)
 	if err != nil {
 		return err
@@ -187,7 +174,7 @@ func (r *Runner) score(ctx context.Context, t *Trial, tallies []tally) error {
 			needed += need
 		}
 		intervals, missed, allotted = intervals+float64(len(needs)), missed+float64(tally.Missed), allotted+tally.Allotted
-		t.Predicted, t.Covered = t.Predicted+tally.Predicted, t.Covered+tally.Covered
+		t.Predicted, t.Covered = t.Predicted+len(tally.Widths), t.Covered+tally.Covered
 		if r.TraceDir != "" {
 			name := t.Name() + "-" + strings.NewReplacer("[", "-", "]", "").Replace(config.Topologies[i].Name) + ".csv"
 			if err := writeTrace(filepath.Join(r.TraceDir, name), tally.intervals, needs); err != nil {

@@ -21,7 +21,15 @@ locals {
     { rate = "2000/s", costs = ["250us", "110us", "160us"], demand = 1040 },
     { rate = "1300/s", costs = ["150us", "200us", "330us", "270us"], demand = 1235 },
   ]
-  chain   = element(var.seed > 100 ? local.reporting_chains : local.tuning_chains, var.seed - 1)
+  # These decide which of its rules stay.
+  ablation_chains = [
+    { rate = "1200/s", costs = ["310us", "140us", "390us"], demand = 1008 },
+    { rate = "650/s", costs = ["520us", "280us", "610us", "330us"], demand = 1131 },
+    { rate = "850/s", costs = ["220us", "470us", "310us", "180us", "400us"], demand = 1343 },
+    { rate = "1800/s", costs = ["120us", "170us", "290us"], demand = 1044 },
+    { rate = "1100/s", costs = ["360us", "160us", "230us", "300us"], demand = 1155 },
+  ]
+  chain   = element(var.seed > 200 ? local.ablation_chains : var.seed > 100 ? local.reporting_chains : local.tuning_chains, var.seed - 1)
   workers = [for i, cost in local.chain.costs : "w${i + 1}"]
 }
 
