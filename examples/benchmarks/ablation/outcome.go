@@ -19,6 +19,7 @@ var header = []string{"Change", "Minutes missed", "CPU", "Resized", "Range held"
 func (o outcome) total() (sum trial.Tally) {
 	for _, t := range o {
 		sum.Missed, sum.Resized, sum.Covered = sum.Missed+t.Missed, sum.Resized+t.Resized, sum.Covered+t.Covered
+		sum.Allotted += t.Allotted
 		sum.Loads, sum.Widths = append(sum.Loads, t.Loads...), append(sum.Widths, t.Widths...)
 	}
 	return sum
@@ -27,7 +28,8 @@ func (o outcome) total() (sum trial.Tally) {
 // row is the defaults' own.
 func (o outcome) row() []string {
 	sum := o.total()
-	return append([]string{"None", fmt.Sprintf("%d of %d", sum.Missed, len(sum.Loads)), "–"}, o.sideEffects()...)
+	missed, cpu := fmt.Sprintf("%d of %d", sum.Missed, len(sum.Loads)), fmt.Sprintf("%.0fm", sum.Allotted/float64(len(sum.Loads)))
+	return append([]string{"None", missed, cpu}, o.sideEffects()...)
 }
 
 // rowAgainst gives the differences from the defaults, with their standard errors over the paired runs.

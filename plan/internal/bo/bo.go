@@ -60,7 +60,6 @@ type Problem struct {
 	Peak   lang.Rate
 	Demand []record.Usage
 
-	spreads  []float64 // of each worker's log demand
 	futures  []future
 	forecast bool // the futures are all of one interval, rather than of the hours of a day
 	surface  surface
@@ -89,11 +88,7 @@ func (m *Model) pose(load load, driftOf func(Demand) drift) *Problem {
 	drifts := make([]drift, len(m.demands))
 	for w, demand := range m.demands {
 		drifts[w] = driftOf(demand)
-		if m.record.Tuning.Demand.Extrapolation {
-			drifts[w].spread = math.Hypot(drifts[w].spread, demand.doubt(load.peak))
-		}
 		p.Demand = append(p.Demand, record.Usage(demand.line(load.peak)*math.Exp(drifts[w].level)))
-		p.spreads = append(p.spreads, drifts[w].spread)
 	}
 	p.futures = drawFutures(load, m.demands, drifts)
 	p.surface = m.latency.survey(load, float64(m.record.Target()))

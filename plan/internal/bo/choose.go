@@ -7,29 +7,23 @@ import (
 	"github.com/vrebalance/vrb/lang"
 )
 
-// Solve gives the cheapest limits that keep the chance of a miss within the
-// budget's share, or those beyond which more CPU is not known to help.
-func (p *Problem) Solve() []lang.Millicores {
-	return p.cheapest(p.model.latency.bursts)
-}
-
 // Keeps reports whether limits are safe enough to be left alone. That is a
 // little less safe than new ones must be, or noise would change them all the time.
 func (p *Problem) Keeps(limits []lang.Millicores) bool {
-	return p.avoidableRisk(p.model.latency.bursts, floatsOf(limits)) <= p.model.record.Tuning.Risk.Leeway*p.allowed
+	return p.avoidableRisk(floatsOf(limits)) <= p.model.record.Tuning.Risk.Leeway*p.allowed
 }
 
 // Interpolates reports whether limits press no harder at the peak than some
 // did in a steady interval with throttling, so that the model need not guess.
 func (p *Problem) Interpolates(limits []lang.Millicores) bool {
-	return p.nominalPressure(p.model.latency.bursts, floatsOf(limits)) <= p.model.latency.tightest
+	return p.nominalPressure(floatsOf(limits)) <= p.model.latency.tightest
 }
 
 // Range gives limits from barely above the demand to about three times it, in
 // order, each split between the workers as a solution would be.
 func (p *Problem) Range() [][]lang.Millicores {
 	const leanest, richest, growth = 0.03, 2, 1.12
-	line := p.headroomLine(p.model.latency.bursts)
+	line := p.headroomLine()
 	var all [][]lang.Millicores
 	for headroom := leanest; headroom < richest; headroom *= growth {
 		all = append(all, millicoresOf(line.at(headroom)))
@@ -37,16 +31,17 @@ func (p *Problem) Range() [][]lang.Millicores {
 	return slices.CompactFunc(all, slices.Equal)
 }
 
-// cheapest searches along the line on which one more millicore buys the same
-// from every worker.
-func (p *Problem) cheapest(bursts pressure) []lang.Millicores {
+// Solve gives the cheapest limits that keep the chance of a miss within the
+// budget's share, or those beyond which more CPU is not known to help. It
+// searches along the line on which one more millicore buys the same from every worker.
+func (p *Problem) Solve() []lang.Millicores {
 	const rounds, leanest, richest = 14, 1e-3, 100
-	line := p.headroomLine(bursts)
+	line := p.headroomLine()
 	// Where one worker is stuck at its bound, CPU for the others is soon wasted.
-	best := p.nominalPressure(bursts, line.at(richest)) + p.model.record.Tuning.Search.NearEnough
+	best := p.nominalPressure(line.at(richest)) + p.model.record.Tuning.Search.NearEnough
 	accepts := func(limits []float64) bool {
-		pressure := p.nominalPressure(bursts, limits)
-		return pressure <= best || pressure <= p.model.latency.boldest && p.avoidableRisk(bursts, limits) <= p.allowed
+		pressure := p.nominalPressure(limits)
+		return pressure <= best || pressure <= p.model.latency.boldest && p.avoidableRisk(limits) <= p.allowed
 	}
 	low, high := leanest, float64(richest)
 	for range rounds {
@@ -66,15 +61,12 @@ type line struct {
 	step, busiest   float64
 }
 
-func (p *Problem) headroomLine(bursts pressure) line {
-	tuned := p.model.record.Tuning.Search
-	l := line{step: float64(p.model.step), bounds: p.model.bounds, busiest: tuned.Busiest}
+func (p *Problem) headroomLine() line {
+	l := line{base: floatsOf(p.Demand), step: float64(p.model.step), bounds: p.model.bounds, busiest: p.model.record.Tuning.Search.Busiest}
 	var demand, length float64
-	for w, usage := range p.Demand {
-		use := float64(usage)
-		l.base = append(l.base, use*(1+tuned.Cushion*(p.spreads[w]-slices.Min(p.spreads))))
+	for w, use := range l.base {
 		// Waits add in squares and fall with headroom, so this split is the cheapest.
-		l.direction = append(l.direction, math.Pow(bursts[w]*use, 2.0/3))
+		l.direction = append(l.direction, math.Pow(p.model.latency.bursts[w]*use, 2.0/3))
 		demand, length = demand+use, length+l.direction[w]
 	}
 	for w := range l.direction {
@@ -93,22 +85,22 @@ func (l line) at(k float64) []float64 {
 }
 
 // nominalPressure is the pressure at the peak, if all goes as expected.
-func (p *Problem) nominalPressure(bursts pressure, limits []float64) float64 {
-	return bursts.of(float64(p.Peak), floatsOf(p.Demand), limits)
+func (p *Problem) nominalPressure(limits []float64) float64 {
+	return p.model.latency.bursts.of(float64(p.Peak), floatsOf(p.Demand), limits)
 }
 
 // avoidableRisk is the chance of a miss that more CPU would have prevented.
-func (p *Problem) avoidableRisk(bursts pressure, limits []float64) float64 {
-	return p.risk(bursts, limits, p.model.latency.ample)
+func (p *Problem) avoidableRisk(limits []float64) float64 {
+	return p.risk(limits, p.model.latency.ample)
 }
 
 // risk is the chance of a miss at a pressure above least.
-func (p *Problem) risk(bursts pressure, limits []float64, least float64) float64 {
+func (p *Problem) risk(limits []float64, least float64) float64 {
 	var risk float64
 	for _, f := range p.futures {
 		if f.overwhelms(limits) {
 			risk += f.chance
-		} else if pressure := bursts.of(f.rate, f.use, limits); pressure > least {
+		} else if pressure := p.model.latency.bursts.of(f.rate, f.use, limits); pressure > least {
 			risk += f.chance * p.surface.risk(pressure, f.logRate)
 		}
 	}

@@ -19,9 +19,8 @@ const leastUsage = 0.5
 // Demand is the CPU that a worker uses at any rate: a line, times a drift.
 type Demand struct {
 	fixed, perEvent float64
-	shareSpread     float64 // the standard error of the share of use that grows with the rate
-	lastRate        float64 // at which the drift was last seen
-	next, lasting   drift   // over one interval, and over many
+	seen            bool  // whether any interval showed it
+	next, lasting   drift // over one interval, and over many
 }
 
 // drift is the belief about the log of use over what the line gives.
@@ -50,21 +49,13 @@ func Demands(r history.Record) []Demand {
 
 // At is the use to expect in the next interval at a rate, if any has been seen.
 func (d Demand) At(rate lang.Rate) record.Maybe[record.Usage] {
-	if d.lastRate == 0 {
+	if !d.seen {
 		return record.Maybe[record.Usage]{}
 	}
 	return record.Some(record.Usage(d.line(float64(rate)) * math.Exp(d.next.level)))
 }
 
 func (d Demand) line(rate float64) float64 { return max(d.fixed+d.perEvent*rate, leastUsage) }
-
-// doubt is the spread that comes of carrying the line to another rate.
-func (d Demand) doubt(rate float64) float64 {
-	if d.lastRate == 0 {
-		return 0
-	}
-	return d.shareSpread * min(math.Abs(math.Log(rate/d.lastRate)), 1)
-}
 
 func fitDemand(rates, uses []float64, tuned *tuning.Tuning) Demand {
 	d := fitLine(rates, uses, tuned.Demand)
@@ -99,14 +90,13 @@ func fitLine(rates, uses []float64, tuned tuning.Demand) Demand {
 	covariance /= meanRate * meanUse
 	unexplained := useVariance/(meanUse*meanUse) - covariance*covariance/(rateVariance+1e-12)
 
-	evidence := (1 + float64(len(rates))/tuned.IntervalsPerSample) / max(unexplained, tuned.Drift*tuned.Drift)
+	evidence := float64(1+len(rates)) / max(unexplained, tuned.Drift*tuned.Drift)
 	prior := 1 / (tuned.ShareSpread * tuned.ShareSpread)
 	precision := prior + evidence*rateVariance
 	share := min(max((prior*tuned.Share+evidence*covariance)/precision, 0), 1)
 	return Demand{
-		fixed:       (1 - share) * meanUse,
-		perEvent:    share * meanUse / meanRate,
-		shareSpread: 1 / math.Sqrt(precision),
-		lastRate:    rates[len(rates)-1],
+		fixed:    (1 - share) * meanUse,
+		perEvent: share * meanUse / meanRate,
+		seen:     true,
 	}
 }

@@ -13,11 +13,10 @@ type input struct {
 	pressure, logRate, age float64
 }
 
-// settings are what marginal likelihood chooses.
+// settings turn a point into an input and a value.
 type settings struct {
 	bursts pressure
 	floor  float64 // the latency that no CPU removes, in milliseconds
-	noise  float64 // the standard deviation of the log of the rest
 }
 
 // latencyModel is a Gaussian process over log(latency − floor).
@@ -29,11 +28,10 @@ type latencyModel struct {
 	offset  float64 // the prior mean there
 	// evidence is the log of the marginal likelihood of the latencies themselves.
 	evidence float64
-	distrust []float64
 
 	residuals []residual
-	// doubts are the standard deviations of the log of each worker's burst.
-	doubts []float64
+	scatter   float64 // the standard deviation of the warped noise
+	least     float64 // the lowest latency to predict, in milliseconds
 	// More CPU is of no use below the pressure ample, and none above boldest may be tried.
 	ample, boldest float64
 	// tightest is the highest pressure at which throttling was observed, or -Inf.
@@ -41,13 +39,13 @@ type latencyModel struct {
 }
 
 func fitLatency(points []point, tuned *tuning.Tuning) (*latencyModel, bool) {
-	guess := burstsFromThrottling(points, tuned.Burst)
-	chosen := informative(points, guess, tuned.Latency)
+	bursts := burstsFromThrottling(points)
+	chosen := informative(points, bursts, tuned.Latency)
 	t := trainer{tuned: tuned, points: make([]point, len(chosen)), distrust: slices.Repeat([]float64{1}, len(chosen))}
 	for i, index := range chosen {
 		t.points[i] = points[index]
 	}
-	m := t.train(guess, floorsOf(points, tuned.Latency))
+	m := t.train(bursts, floorsOf(points, tuned.Latency))
 	if m == nil {
 		return nil, false
 	}
@@ -69,13 +67,12 @@ func (s settings) warp(latency float64) float64 { return math.Log(max(latency-s.
 
 func (s settings) unwarp(value float64) float64 { return max(s.floor+math.Exp(value), 0) }
 
-// kernel sums an unknown level, an unknown slope, a smooth curve, and a slow
-// wander in time that lets the model follow a machine as it changes.
+// kernel sums an unknown level, a smooth curve, and a slow wander in time
+// that lets the model follow a machine as it changes.
 func (m *latencyModel) kernel(a, b input) float64 {
 	prior := &m.tuned.Latency
 	pressure, rate, age := (a.pressure-b.pressure)/prior.PressureLength, (a.logRate-b.logRate)/prior.RateLength, (a.age-b.age)/prior.AgeLength
 	return 1 +
-		prior.SlopeSpread*prior.SlopeSpread*(a.pressure-m.centre)*(b.pressure-m.centre) +
 		prior.CurveSpread*prior.CurveSpread*gp.RationalQuadratic(pressure*pressure+rate*rate) +
 		prior.WanderSpread*prior.WanderSpread*gp.RationalQuadratic(age*age)
 }
@@ -84,12 +81,12 @@ func (m *latencyModel) priorMean(at input) float64 {
 	return m.offset + m.tuned.Latency.Slope*(at.pressure-m.centre)
 }
 
-// predict gives the warped latency of the next interval, noise included.
-func (m *latencyModel) predict(pressure, logRate float64) (mean, spread float64) {
+// curve gives the warped latency to expect of the next interval, and the
+// standard deviation of that belief, noise aside.
+func (m *latencyModel) curve(pressure, logRate float64) (mean, doubt float64) {
 	at := input{pressure: pressure, logRate: logRate, age: -1}
 	belief := m.process.Predict(at)
-	scatter := m.scatter(pressure)
-	return m.priorMean(at) + belief.Mean, math.Sqrt(belief.Variance + scatter*scatter)
+	return m.priorMean(at) + belief.Mean, math.Sqrt(belief.Variance)
 }
 
 // findRange bounds the search by what has been observed, and never by the live

@@ -20,7 +20,7 @@ type load struct {
 // nextLoad forecasts the rate of the next interval.
 func nextLoad(r history.Record) load {
 	var logRates []float64
-	for _, in := range slices.Concat(r.Peaks[max(len(r.Peaks)-1, 0):], r.Recent) {
+	for _, in := range slices.Concat(lastLoaded(r.Peaks), r.Recent) {
 		if in.Rate.Value > 0 {
 			logRates = append(logRates, math.Log(float64(in.Rate.Value)))
 		}
@@ -38,6 +38,16 @@ func nextLoad(r history.Record) load {
 			return math.Exp(logRate)
 		},
 	}
+}
+
+// lastLoaded is the newest interval that had events, if any had.
+func lastLoaded(intervals []history.Interval) []history.Interval {
+	for i, in := range slices.Backward(intervals) {
+		if in.Rate.Value > 0 {
+			return intervals[i : i+1]
+		}
+	}
+	return nil
 }
 
 // habitualJump gives the log rate that the load keeps jumping up to, and the

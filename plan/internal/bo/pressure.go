@@ -1,10 +1,6 @@
 package bo
 
-import (
-	"math"
-
-	"github.com/vrebalance/vrb/plan/internal/tuning"
-)
+import "math"
 
 const (
 	// cfsPeriod is how often the kernel refills a quota, in seconds.
@@ -53,21 +49,20 @@ func congestion(use, limit float64) float64 {
 	return utilisation * utilisation / (1 - utilisation)
 }
 
-// burstsFromThrottling makes a first guess at the pressure: a worker that is
-// throttled at low use is bursty.
-func burstsFromThrottling(points []point, tuned tuning.Burst) pressure {
-	points = points[max(len(points)-tuned.Window, 0):]
+// burstsFromThrottling tells the workers apart: one that is throttled
+// at low use is bursty.
+func burstsFromThrottling(points []point) pressure {
 	bursts, ceilings := make(pressure, len(points[0].use)), make([]float64, len(points[0].use))
 	calmest := math.Inf(1)
 	for w := range bursts {
-		bursts[w], ceilings[w] = throttledBurst(points, w, tuned)
+		bursts[w], ceilings[w] = throttledBurst(points, w)
 		if bursts[w] > 0 {
 			calmest = min(calmest, bursts[w])
 		}
 	}
 	if math.IsInf(calmest, 1) {
 		// Nobody has been throttled yet. Expect it to begin at half the limit.
-		calmest = impliedBurst(points[len(points)-1].rate, 1, 2, tuned.Unseen)
+		calmest = impliedBurst(points[len(points)-1].rate, 1, 2, unseenThrottling)
 	}
 	for w, burst := range bursts {
 		if burst == 0 {
@@ -78,23 +73,24 @@ func burstsFromThrottling(points []point, tuned tuning.Burst) pressure {
 	return bursts
 }
 
+// unseenThrottling is one period in a minute, or near enough: less may well not show.
+const unseenThrottling = 0.002
+
 // throttledBurst gives the burst that a worker's throttling implies, or 0 if it
 // has not been throttled, and the largest burst that would have gone unseen.
-func throttledBurst(points []point, worker int, tuned tuning.Burst) (burst, ceiling float64) {
+func throttledBurst(points []point, worker int) (burst, ceiling float64) {
 	var sum, total float64
 	ceiling = math.Inf(1)
 	for _, p := range points {
-		sum, total = sum*tuned.Memory, total*tuned.Memory
 		throttled := p.samples[worker].Throttled
 		use, limit, share := p.use[worker], p.limit[worker], float64(throttled.Value)
 		switch {
 		case !throttled.Known || use >= limit:
-		case share < tuned.Unseen:
-			ceiling = min(ceiling, impliedBurst(p.rate, use, limit, tuned.Unseen))
+		case share < unseenThrottling:
+			ceiling = min(ceiling, impliedBurst(p.rate, use, limit, unseenThrottling))
 		case share < 0.9:
-			weight := min(share, tuned.Telling)
-			sum += weight * math.Log(impliedBurst(p.rate, use, limit, share))
-			total += weight
+			sum += math.Log(impliedBurst(p.rate, use, limit, share))
+			total++
 		}
 	}
 	if total == 0 {

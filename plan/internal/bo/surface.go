@@ -45,8 +45,8 @@ func (m *latencyModel) survey(load load, target float64) surface {
 		safest := math.Inf(-1)
 		// Less pressure never hurts, whatever doubt the model has where it has not been.
 		for p := len(margins) - 1; p >= 0; p-- {
-			mean, spread := m.predict(s.pressures.at(p), s.logRates.at(r))
-			safest = max(safest, (m.warp(target)-mean)/spread)
+			mean, doubt := m.curve(s.pressures.at(p), s.logRates.at(r))
+			safest = max(safest, (m.warp(target)-mean)/math.Hypot(doubt, m.scatter))
 			margins[p] = safest
 		}
 		s.margins = append(s.margins, margins)

@@ -9,50 +9,31 @@ import (
 	"github.com/vrebalance/vrb/plan/internal/tuning"
 )
 
-// trainer chooses a latency model's settings by marginal likelihood, one at a time.
+// trainer chooses a latency model's floor by marginal likelihood.
 type trainer struct {
 	tuned    *tuning.Tuning
 	points   []point
 	distrust []float64 // multiplies each point's noise variance
 }
 
-// floor is a candidate, with the log of its prior probability.
-type floor struct{ latency, prior float64 }
-
-// floorsOf lists the floors to try. Where the lowest latency was seen with no
-// throttling, nearly all of it is floor. Otherwise lean toward none, which
-// makes for smaller cuts.
-func floorsOf(points []point, tuned tuning.Latency) []floor {
-	lowest := slices.MinFunc(points, func(a, b point) int { return cmp.Compare(a.latency, b.latency) })
-	// A floor below 0 keeps the log from magnifying noise in a very low latency.
-	least := tuned.FloorMargin
-	floors := []floor{{latency: min(lowest.latency-least, 0)}}
-	for _, margin := range []float64{least, 3 * least, 10 * least} {
-		if tuned.Floors && lowest.latency > margin {
-			candidate := floor{latency: lowest.latency - margin}
-			if !lowest.calm {
-				candidate.prior = -tuned.FloorDoubt * (1 + math.Log(lowest.latency/margin))
-			}
-			floors = append(floors, candidate)
+// floorsOf lists the floors to try, in milliseconds. One below 0 keeps the log
+// from magnifying the noise in a very low latency.
+func floorsOf(points []point, tuned tuning.Latency) []float64 {
+	lowest := slices.MinFunc(points, func(a, b point) int { return cmp.Compare(a.latency, b.latency) }).latency
+	floors := []float64{min(lowest-tuned.FloorMargin, 0)}
+	for _, margins := range []float64{1, 3, 10} {
+		if floor := lowest - margins*tuned.FloorMargin; tuned.Floors && floor > 0 {
+			floors = append(floors, floor)
 		}
 	}
 	return floors
 }
 
-func (t trainer) train(bursts pressure, floors []floor) *latencyModel {
-	usualNoise, factor := t.tuned.Latency.Noise, t.tuned.Latency.NoiseRange
+func (t trainer) train(bursts pressure, floors []float64) *latencyModel {
 	var best *latencyModel
-	bestScore := math.Inf(-1)
 	for _, floor := range floors {
-		// Noise that is a fixed share of the latency grows as the floor takes more of it.
-		for _, noise := range slices.Compact([]float64{usualNoise, usualNoise / factor, usualNoise * factor}) {
-			m := t.fit(settings{bursts: bursts, floor: floor.latency, noise: noise})
-			if m == nil {
-				continue
-			}
-			if score := m.evidence + floor.prior - math.Abs(math.Log(noise/usualNoise)); score > bestScore {
-				best, bestScore = m, score
-			}
+		if m := t.fit(settings{bursts: bursts, floor: floor}); m != nil && (best == nil || m.evidence > best.evidence) {
+			best = m
 		}
 	}
 	if best == nil {
@@ -61,16 +42,16 @@ func (t trainer) train(bursts pressure, floors []floor) *latencyModel {
 	if t.distrustOutliers(best) {
 		best = cmp.Or(t.fit(best.settings), best)
 	}
-	return t.refineBursts(best)
+	return best
 }
 
 // fit gives nil if the points cannot be fitted, which takes absurd values.
 func (t trainer) fit(s settings) *latencyModel {
-	m := &latencyModel{settings: s, tuned: t.tuned, distrust: t.distrust}
+	m := &latencyModel{settings: s, tuned: t.tuned}
 	samples := make([]gp.Sample[input], len(t.points))
-	n := float64(len(samples))
+	n, noise := float64(len(samples)), t.tuned.Latency.Noise
 	for i, p := range t.points {
-		samples[i] = gp.Sample[input]{At: s.inputOf(p), Value: s.warp(p.latency), Noise: s.noise * s.noise * t.distrust[i]}
+		samples[i] = gp.Sample[input]{At: s.inputOf(p), Value: s.warp(p.latency), Noise: noise * noise * t.distrust[i]}
 		m.centre += samples[i].At.pressure / n
 		m.offset += samples[i].Value / n
 	}
@@ -115,43 +96,4 @@ func (t trainer) beyondOthers(m *latencyModel, p point) bool {
 		}
 	}
 	return higher < t.tuned.Latency.CliffPoints
-}
-
-// refineBursts moves each burst from its guess toward what the latencies say,
-// and notes how much doubt is left.
-func (t trainer) refineBursts(m *latencyModel) *latencyModel {
-	width := t.tuned.Burst.Doubt
-	doubts := slices.Repeat([]float64{width}, len(m.bursts))
-	m.doubts = doubts
-	if len(t.points) < t.tuned.Burst.FewestPoints || len(m.bursts) == 1 {
-		return m
-	}
-	for _, w := range costliest(t.points[len(t.points)-1], t.tuned.Burst.Refined) {
-		scaled := func(logFactor float64) *latencyModel {
-			s := m.settings
-			s.bursts = slices.Clone(s.bursts)
-			s.bursts[w] *= math.Exp(logFactor)
-			return cmp.Or(t.fit(s), m)
-		}
-		// Through three values of the log posterior goes one parabola.
-		below, above := scaled(-width).evidence, scaled(width).evidence
-		precision := (1 + max(2*m.evidence-below-above, 0)) / (width * width)
-		shift := min(max((above-below)/(2*width)/precision, -2*width), 2*width)
-		doubts[w] = 1 / math.Sqrt(precision)
-		if moved := scaled(shift); moved.evidence-shift*shift/(2*width*width) > m.evidence {
-			m = moved
-		}
-	}
-	m.doubts = doubts
-	return m
-}
-
-// costliest gives the workers with most headroom, where a better burst could save most.
-func costliest(p point, most int) []int {
-	workers := make([]int, len(p.use))
-	for w := range workers {
-		workers[w] = w
-	}
-	slices.SortStableFunc(workers, func(a, b int) int { return cmp.Compare(p.limit[b]-p.use[b], p.limit[a]-p.use[a]) })
-	return workers[:min(most, len(workers))]
 }

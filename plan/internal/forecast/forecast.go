@@ -51,8 +51,7 @@ func best(series []float64, spread float64, candidates []gains, tuned *tuning.Fo
 	var chosen smoother
 	for i, g := range candidates {
 		s := smoother{tuned: tuned, gains: g, threshold: threshold, level: series[0]}
-		s.long = fading{keep: tuned.Memory, sum: tuned.PriorSteps * spread * spread, weight: tuned.PriorSteps}
-		s.short = fading{keep: tuned.ShortMemory, sum: spread * spread, weight: 1}
+		s.errors = fading{keep: tuned.Memory, sum: spread * spread, weight: 1}
 		for step := 1; step < len(series); step++ {
 			s.update(step, series[step])
 		}
@@ -81,7 +80,7 @@ type smoother struct {
 	threshold    float64
 	level, trend float64
 	sinceJump    int
-	long, short  fading // squared errors, less the jumps
+	errors       fading // squared, less the jumps
 	penalty      float64
 	jumps        []Jump
 }
@@ -105,16 +104,15 @@ func (s *smoother) update(step int, value float64) {
 	}
 	s.level += miss * gain
 	s.trend += miss * s.gains.trend
-	s.long.add(miss * miss)
-	s.short.add(miss * miss)
+	s.errors.add(miss * miss)
 }
 
 func (s *smoother) loss() float64 {
-	return (s.long.sum+s.penalty)/s.long.weight + s.short.mean()/4
+	return (s.errors.sum + s.penalty) / s.errors.weight
 }
 
 func (s *smoother) forecast(last int) Forecast {
-	variance := max(s.long.mean(), (s.long.mean()+s.short.mean())/2)
+	variance := s.errors.mean()
 	if n := len(s.jumps); n > 0 && s.jumps[n-1].Step == last {
 		// The jump may have come late in its step, or may be undone in the next.
 		doubt := s.jumps[n-1].Size * s.tuned.JumpDoubt

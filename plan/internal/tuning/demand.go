@@ -6,10 +6,6 @@ type Demand struct {
 	Share float64 `off:"1"`
 	// ShareSpread is the doubt of that.
 	ShareSpread float64 `off:"0.001"`
-	// IntervalsPerSample make one independent sample, since drift is slow.
-	IntervalsPerSample float64 `off:"1"`
-	// Extrapolation adds the doubt of carrying the line to another rate.
-	Extrapolation bool
 	// Drift is the change in cost to expect from one interval to the next.
 	Drift float64
 	// Wander is how far to expect the cost to stray in a day.
@@ -22,6 +18,6 @@ type Demand struct {
 }
 
 var defaultDemand = Demand{
-	Share: 0.9, ShareSpread: 0.15, IntervalsPerSample: 15, Extrapolation: true, Drift: 0.025,
+	Share: 0.9, ShareSpread: 0.15, Drift: 0.025,
 	Wander: 0.06, Lasting: 30, AssumedUtilisation: 0.8,
 }

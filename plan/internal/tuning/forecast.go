@@ -16,13 +16,9 @@ type Forecast struct {
 	MeanAfterJump bool
 	// Memory is the share of past errors that one more step keeps.
 	Memory float64 `off:"1"`
-	// ShortMemory notices quickly that a series has turned rough.
-	ShortMemory float64 `off:"0.97"`
-	// PriorSteps is how many steps the expected error counts for.
-	PriorSteps float64 `off:"1"`
 }
 
 var defaultForecast = Forecast{
 	Damping: 0.95, JumpDeviations: 4, SmallestJump: 0.1, JumpWindow: 60, JumpDoubt: 0.2, MeanAfterJump: true,
-	Memory: 0.97, ShortMemory: 0.7, PriorSteps: 2,
+	Memory: 0.97,
 }

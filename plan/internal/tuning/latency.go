@@ -4,8 +4,6 @@ package tuning
 type Latency struct {
 	// Slope against the log of the pressure is what a cut is expected to cost.
 	Slope float64
-	// SlopeSpread is the doubt of that.
-	SlopeSpread float64 `off:"0"`
 	// CurveSpread lets the line bend into a cliff.
 	CurveSpread float64 `off:"0"`
 	// PressureLength is how sharply, in log pressure.
@@ -18,14 +16,10 @@ type Latency struct {
 	AgeLength float64 `off:"-"`
 	// Noise is the usual standard deviation of one interval.
 	Noise float64
-	// NoiseRange is the factor by which less and more noise are tried, since it grows as the floor takes more.
-	NoiseRange float64 `off:"1"`
 	// FloorMargin is in milliseconds: throttling adds tens or nothing, so far smaller changes are noise.
 	FloorMargin float64
 	// Floors are tried for the latency that no CPU removes, such as a network's.
 	Floors bool
-	// FloorDoubt leans toward no floor, and so smaller cuts, until one was seen with no throttling.
-	FloorDoubt float64 `off:"0"`
 	// Outlier is the surprise, in standard deviations, past which a point is distrusted.
 	Outlier float64 `off:"1000"`
 	// CliffPoints: a miss with fewer points at a higher pressure is the cliff, and no outlier.
@@ -39,7 +33,7 @@ type Latency struct {
 }
 
 var defaultLatency = Latency{
-	Slope: 0.7, SlopeSpread: 0.15, CurveSpread: 0.5, PressureLength: 1, RateLength: 2, WanderSpread: 0.05, AgeLength: 15,
-	Noise: 0.15, NoiseRange: 2, FloorMargin: 10, Floors: true, FloorDoubt: 1, Outlier: 2.5, CliffPoints: 4,
+	Slope: 0.7, CurveSpread: 0.5, PressureLength: 1, RateLength: 2, WanderSpread: 0.05, AgeLength: 15,
+	Noise: 0.15, FloorMargin: 10, Floors: true, Outlier: 2.5, CliffPoints: 4,
 	PastLastBucket: 1.5, MostPoints: 56, NewestPoints: 24,
 }

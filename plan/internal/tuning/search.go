@@ -8,10 +8,8 @@ type Search struct {
 	Creep float64 `off:"0"`
 	// NearEnough, in log pressure, stops raising the other workers where one is stuck at its bound.
 	NearEnough float64 `off:"0"`
-	// Cushion, in standard deviations, is for a demand that is less sure than the others'.
-	Cushion float64 `off:"0"`
 	// Busiest is the utilisation beyond which one interval cannot show a steady state.
 	Busiest float64 `off:"1"`
 }
 
-var defaultSearch = Search{Stride: 4, Creep: 0.3, NearEnough: 0.03, Cushion: 2, Busiest: 0.96}
+var defaultSearch = Search{Stride: 4, Creep: 0.3, NearEnough: 0.03, Busiest: 0.96}

@@ -9,32 +9,30 @@ package tuning
 
 // Tuning has a group for each part of the planner, and each group a file.
 type Tuning struct {
-	Risk     Risk
-	Search   Search
-	Probe    Probe
-	Demand   Demand
-	Load     Load
-	Forecast Forecast
-	Latency  Latency
-	Burst    Burst
-	Scatter  Scatter
-	Relief   Relief
-	Replay   Replay
+	Risk       Risk
+	Search     Search
+	Demand     Demand
+	Load       Load
+	Forecast   Forecast
+	Latency    Latency
+	Scatter    Scatter
+	Prediction Prediction
+	Relief     Relief
+	Replay     Replay
 }
 
 // Default is what vrb plans with.
 func Default() Tuning {
 	return Tuning{
-		Risk:     defaultRisk,
-		Search:   defaultSearch,
-		Probe:    defaultProbe,
-		Demand:   defaultDemand,
-		Load:     defaultLoad,
-		Forecast: defaultForecast,
-		Latency:  defaultLatency,
-		Burst:    defaultBurst,
-		Scatter:  defaultScatter,
-		Relief:   defaultRelief,
-		Replay:   defaultReplay,
+		Risk:       defaultRisk,
+		Search:     defaultSearch,
+		Demand:     defaultDemand,
+		Load:       defaultLoad,
+		Forecast:   defaultForecast,
+		Latency:    defaultLatency,
+		Scatter:    defaultScatter,
+		Prediction: defaultPrediction,
+		Relief:     defaultRelief,
+		Replay:     defaultReplay,
 	}
 }
