@@ -46,16 +46,23 @@ func (s *sizing) sizeFixed() {
 
 // sizeByModel proposes what the latencies call for, where they have anything to say of limits.
 func (s *sizing) sizeByModel(r *replay.Replay) {
-	unmeasured := slices.ContainsFunc(s.observed, func(w *worker) bool { return !r.Measured(slices.Index(s.observed, w)) })
+	measured := !slices.ContainsFunc(s.observed, func(w *worker) bool { return !r.Measured(slices.Index(s.observed, w)) })
 	switch {
 	case s.behind():
 		s.relieve()
 	case s.isFutile():
 	case s.quotas.Algorithm == lang.VRebalance:
 		s.sizeAsPublished()
-	case unmeasured || s.record.ShowsThrottling():
+	case !measured:
 		if !s.optimise(s.options.Horizon) {
 			s.sizeWithoutModel()
+		}
+	case s.options.Tuning.Replay.Optimiser && s.record.ShowsThrottling():
+		// It knows one cost for each rate, so while all is well it only restrains cuts, and raises are the replay's.
+		if s.optimise(s.options.Horizon) && !s.record.Newest().Missed() {
+			for i, w := range s.observed {
+				w.proposal.limit = min(w.proposal.limit, s.record.HighestLimit(i, w.whole))
+			}
 		}
 	}
 	s.raiseUnproven()

@@ -87,6 +87,9 @@ func TestADefaultPlanHoldsWhatTheWeekShows(t *testing.T) {
 		"a job within the budget, whose backlog is not": {800, 1600, "", func(ago int) minute {
 			return minute{use: pick[record.Usage](nightly(ago, 5), 1200, 120)}
 		}},
+		"a daily burst that the budget would allow": {800, 900, "", func(ago int) minute {
+			return minute{use: pick[record.Usage](nightly(ago, 1), 800, 400)}
+		}},
 		"a job that is running now": {1400, 1800, "used 1", func(ago int) minute {
 			rate := pick[lang.Rate](byDay(ago), 1000, 200)
 			return minute{use: record.Usage(rate)*0.6 + pick[record.Usage](nightly(ago+3*hour+30, 60), 1080, 0), rate: rate}

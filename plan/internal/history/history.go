@@ -77,6 +77,18 @@ func Read(topology lang.Topology, history record.History, tuned *tuning.Tuning) 
 // Newest is the last interval.
 func (r Record) Newest() Interval { return r.Recent[len(r.Recent)-1] }
 
+// HighestLimit is the most that a worker has had, lately or at a peak.
+func (r Record) HighestLimit(worker int, unlimited lang.Millicores) (highest lang.Millicores) {
+	for _, intervals := range [][]Interval{r.Peaks, r.Recent} {
+		for _, in := range intervals {
+			if limit := in.Workers[worker].Limit; limit.Known {
+				highest = max(highest, limit.Value.Or(unlimited))
+			}
+		}
+	}
+	return highest
+}
+
 // Trailing gives the newest intervals, as far back as they all match.
 func (r Record) Trailing(match func(Interval) bool) []Interval {
 	first := len(r.Recent)

@@ -24,52 +24,6 @@ func (r *Replay) Allowance(share float64) int {
 	return int(share*max(float64(r.slo.Budget)*intervals-spent, 0) + rounding)
 }
 
-// Margins are the least limits that leave each worker no busier than is known to be safe.
-func (r *Replay) Margins() []lang.Millicores {
-	const proof = 10 // intervals
-	allowed := r.Allowance(r.tuned.Risk.BudgetShare)
-	margins := make([]lang.Millicores, len(r.workers))
-	for w := range margins {
-		demands, busiest := highest{keep: allowed + 1}, highest{keep: proof}
-		for t := range r.intervals {
-			in := &r.intervals[t]
-			s := &in.samples[w]
-			demands.add(s.demand)
-			if in.verdict == record.Met && s.limit > 0 && !s.warmingUp {
-				busiest.add(min(s.use/s.limit, 1))
-			}
-		}
-		margins[w] = lang.Millicores(math.Ceil(min(demands.last()/max(busiest.last(), r.tuned.Replay.Busiest), math.MaxInt32)))
-	}
-	return margins
-}
-
-// highest keeps the highest few of some values.
-type highest struct {
-	keep   int
-	values []float32 // rising
-}
-
-func (h *highest) add(value float32) {
-	if len(h.values) < h.keep || value > h.values[0] {
-		at, _ := slices.BinarySearch(h.values, value)
-		if len(h.values) < h.keep {
-			h.values = slices.Insert(h.values, at, value)
-			return
-		}
-		copy(h.values, h.values[1:at])
-		h.values[at-1] = value
-	}
-}
-
-// last is the lowest that is kept, or 0 if there were too few.
-func (h *highest) last() float64 {
-	if len(h.values) < h.keep {
-		return 0
-	}
-	return float64(h.values[0])
-}
-
 // Least gives the cheapest limits, in steps and no lower than floors, that fall
 // short within the share of the budget that is aimed for. Where their bounds
 // rule that out, they do as well as the bounds allow.

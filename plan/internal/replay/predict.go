@@ -11,14 +11,16 @@ import (
 type Prediction struct{ Low, Median, High record.Milliseconds }
 
 // Predict goes by the intervals in which the workers together want nearly the
-// most that the limits hold. It reports false if they hold none.
+// most that the limits keep up with. It reports false if there is none.
 func (r *Replay) Predict(limits []lang.Millicores) (Prediction, bool) {
 	const near = 0.9
 	run := r.newRun(floatsOf(limits))
 	var held []*interval
 	var peak float32
 	for t := range r.intervals {
-		if in := &r.intervals[t]; !run.step(in) && !in.idle() && in.total() >= near*peak {
+		in, behind := &r.intervals[t], run.isBehind()
+		run.step(in)
+		if !behind && !run.isBehind() && !in.idle() && in.total() >= near*peak {
 			held, peak = append(held, in), max(peak, in.total())
 		}
 	}
@@ -44,7 +46,7 @@ func (in *interval) total() (demand float32) {
 
 // latencyUnder is in seconds. Under the recorded limits it is the recorded latency.
 func (r *Replay) latencyUnder(in *interval, limits []float64) (low, middle, high float64) {
-	const doubt = 1.5
+	const lumpDoubt, chance = 2, 1.1 // factors
 	var squares float64
 	same := in.latency.Known
 	for w := range in.samples {
@@ -55,10 +57,9 @@ func (r *Replay) latencyUnder(in *interval, limits []float64) (low, middle, high
 	if same {
 		return in.waited(), in.waited(), in.waited()
 	}
-	at := func(factor float64) float64 {
-		return r.slo.Latency.Seconds() - in.slack + max(factor*r.tail()*math.Sqrt(squares)-headStart, 0)
-	}
-	return at(1 / doubt), at(1), at(doubt)
+	wait := r.tail() * math.Sqrt(squares)
+	added := func(wait float64) float64 { return max(wait-r.tuned.Replay.HeadStart, 0) }
+	return r.free(in)/chance + added(wait/lumpDoubt), r.free(in) + added(wait), r.free(in)*chance + wait*math.Sqrt(lumpDoubt)
 }
 
 func quantile(seconds []float64, p float64) record.Milliseconds {

@@ -11,11 +11,7 @@ import (
 // lump·d / (2·q·(q−d)). Waits along a chain add in squares, since what one quota
 // has smoothed passes the next freely.
 
-const (
-	cfsPeriod = 0.1 // seconds
-	// headStart is the wait that a quota forgives, by letting a worker run at full speed until it is spent.
-	headStart = cfsPeriod / 2
-)
+const cfsPeriod = 0.1 // seconds
 
 // meanWait is in seconds, for a limit above the demand.
 func (s *sample) meanWait(limit float64) float64 {
@@ -63,24 +59,20 @@ func (in *interval) costOf(use float32) float64 {
 // throttled, it gives the most that would have gone unseen.
 func (r *Replay) lumpsByThrottling(worker int) (events float64, seen bool) {
 	const unseen, telling, most, enough = 0.002, 0.01, 0.6, 5
-	var implied []float64
+	var throttled []*interval
 	var tightest *interval
 	for t := range r.intervals {
 		in := &r.intervals[t]
 		switch s := &in.samples[worker]; {
 		case !in.shows(s) || s.use >= s.limit || s.guarded:
 		case s.throttled > telling && s.throttled < most:
-			implied = append(implied, float64(t))
+			throttled = append(throttled, in)
 		case s.throttled == 0 && (tightest == nil || s.use/s.limit > tightest.samples[worker].use/tightest.samples[worker].limit):
 			tightest = in
 		}
 	}
-	if n := len(implied); n >= enough {
-		for i := range min(n, sampled) {
-			in := &r.intervals[int(implied[i*n/min(n, sampled)])]
-			implied[i] = in.impliedLump(worker, float64(in.samples[worker].throttled))
-		}
-		return median(implied[:min(n, sampled)]), true
+	if len(throttled) >= enough {
+		return medianOf(thinned(throttled), func(in *interval) float64 { return in.impliedLump(worker, float64(in.samples[worker].throttled)) }), true
 	}
 	if tightest == nil {
 		return math.Inf(1), false
@@ -100,21 +92,40 @@ func (in *interval) impliedLump(worker int, throttled float64) float64 {
 	return cfsPeriod * deviation * deviation / float64(s.use) / in.costOf(s.use)
 }
 
-// lumpsByVariance puts all of the change in use from one interval to the next down to chance.
+// lumpsByVariance goes by the part of the changes in use that the next interval
+// takes back. That is chance, where drift and a change of load would last.
 func (r *Replay) lumpsByVariance(worker int) float64 {
-	const enough, medianOfChiSquare = 8, 0.455
-	var implied []float64
-	for t := 1; t < len(r.intervals); t += len(r.intervals)/sampled + 1 {
+	const enough, outlier, leastChance = 8, 25, 0.2
+	var changes []float64 // scaled so that their variance is twice a lump; NaN where there is none
+	var squares []float64
+	for t := 1; t < len(r.intervals); t++ {
 		in, previous := &r.intervals[t], &r.intervals[t-1]
+		change := math.NaN()
 		if s, before := &in.samples[worker], &previous.samples[worker]; in.shows(s) && previous.shows(before) && in.follows(previous) {
-			change, use := float64(s.use-before.use), (s.use+before.use)/2
-			implied = append(implied, change*change/2*in.seconds/float64(use)/in.costOf(use))
+			use := (s.use + before.use) / 2
+			change = float64(s.use-before.use) * math.Sqrt(in.seconds/float64(use)/in.costOf(use))
+			if t%(len(r.intervals)/sampled+1) == 0 {
+				squares = append(squares, change*change)
+			}
 		}
+		changes = append(changes, change)
 	}
-	if len(implied) < enough {
+	if len(squares) < enough {
 		return math.Inf(1)
 	}
-	return median(implied) / medianOfChiSquare
+	most := outlier * median(squares)
+	var pairs, all, undone float64
+	for t := 1; t < len(changes); t++ {
+		if a, b := changes[t-1], changes[t]; a*a <= most && b*b <= most {
+			pairs, all, undone = pairs+1, all+b*b/2, undone-a*b
+		}
+	}
+	if pairs < enough {
+		return math.Inf(1)
+	}
+	// A short record cannot tell the two apart.
+	doubt := 4 * all / math.Sqrt(pairs)
+	return min(max(undone+doubt, leastChance*all), all) / pairs
 }
 
 // lumpByLatency is the worker's part of an interval's latency, at one core.
@@ -124,6 +135,5 @@ func (r *Replay) lumpByLatency(in *interval, worker int) float64 {
 		total += in.samples[w].demand
 	}
 	s := &in.samples[worker]
-	free := r.slo.Latency.Seconds() - in.slack
-	return 1000 * r.tuned.Replay.LumpShare * free * float64(s.growth*s.demand/max(total, 1e-3))
+	return 1000 * r.tuned.Replay.LumpShare * r.free(in) * float64(s.growth*s.demand/max(total, 1e-3))
 }

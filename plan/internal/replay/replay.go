@@ -93,10 +93,11 @@ func Read(slo lang.SLO, workers []Worker, observations iter.Seq[*record.Observat
 		r.findDemand(w, cost)
 	}
 	r.assignBlame()
-	r.findSlack()
+	freeSeen := r.findSlack()
 	for w := range workers {
 		r.findLumps(w)
 	}
+	r.calibrate(freeSeen)
 	return r
 }
 

@@ -71,9 +71,10 @@ func (in *interval) raise(peak *Peak, worker int) {
 
 // run is a replay under way.
 type run struct {
-	limits   []float64
-	patience float64 // the longest wait in an unlucky interval, in mean waits
-	previous *interval
+	limits    []float64
+	patience  float64 // the longest wait in an unlucky interval, in mean waits
+	headStart float64
+	previous  *interval
 	// work is what each worker has yet to do, in millicore-seconds. events are
 	// those not yet through all of them, which the workers behind have yet to feel.
 	work   []float64
@@ -84,7 +85,7 @@ type run struct {
 }
 
 func (r *Replay) newRun(limits []float64) *run {
-	return &run{limits: limits, patience: r.tail() + r.tuned.Replay.Luck, work: make([]float64, len(limits))}
+	return &run{limits: limits, patience: r.tail() + r.tuned.Replay.Luck, headStart: r.tuned.Replay.HeadStart, work: make([]float64, len(limits))}
 }
 
 // step reports whether the limits fall short in the next interval.
@@ -120,7 +121,7 @@ func (r *run) step(in *interval) (short bool) {
 	if asGood && in.blame == unavoidable {
 		return false
 	}
-	allowed := (in.slack + headStart) / r.patience
+	allowed := (in.slack + r.headStart) / r.patience
 	return behind || squares > allowed*allowed
 }
 

@@ -5,8 +5,16 @@ type Replay struct {
 	// Busiest is the share of its limit that a worker may use, unless the record
 	// shows it meeting the SLO at more. Real engines miss sooner than a queue does.
 	Busiest float64 `off:"1"`
+	// OverRecurring multiplies a peak that comes again. The budget alone would allow an outage each day.
+	OverRecurring float64 `off:"0"`
 	// Luck is how many more e-folds of the wait's tail the worst intervals see than the usual one.
 	Luck float64 `off:"0"`
+	// HeadStart is the wait, in seconds, that a quota forgives by letting a worker run at full speed until it is spent.
+	HeadStart float64 `off:"0"`
+	// Optimiser lets it restrain cuts, where the record has throttling to learn from.
+	Optimiser bool
+	// MostSlower bounds how much slower than a queue the throttled intervals may show a topology to be.
+	MostSlower float64 `off:"1"`
 	// Shortfall is the least that a saturated worker's use is multiplied by to give its demand.
 	Shortfall float64 `off:"1"`
 	// Costlier is the rise in a worker's cost that is taken for a release and not for drift.
@@ -15,4 +23,7 @@ type Replay struct {
 	LumpShare float64 `off:"1e9"`
 }
 
-var defaultReplay = Replay{Busiest: 0.8, Luck: 2, Shortfall: 1.25, Costlier: 1.1, LumpShare: 0.6}
+var defaultReplay = Replay{
+	Busiest: 0.8, OverRecurring: 1.03, Luck: 2, MostSlower: 10, HeadStart: 0.05, Optimiser: true,
+	Shortfall: 1.25, Costlier: 1.1, LumpShare: 0.6,
+}

@@ -1,0 +1,127 @@
+package replay
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// sampled is how many intervals are enough for a median.
+const sampled = 400
+
+// findSlack takes the latency that no limit removes from each interval that was
+// not throttled, and for the others from the usual one of those. It reports
+// false if there is none, and then takes the lowest latency.
+func (r *Replay) findSlack() (seen bool) {
+	const unknown = -1
+	target, stride := r.slo.Latency.Seconds(), len(r.intervals)/sampled+1
+	var free []float64
+	lowest := target
+	for t := range r.intervals {
+		in := &r.intervals[t]
+		in.slack = unknown
+		switch _, throttled := r.mostThrottled(in); {
+		case in.verdict == record.Met && throttled:
+			lowest = min(lowest, in.waited())
+		case in.verdict == record.Met:
+			in.slack = target - in.waited()
+		case in.verdict == record.Censored && !throttled:
+			in.slack = 0
+		}
+		if in.slack != unknown && (t%stride == 0 || len(free) == 0) {
+			free = append(free, in.slack)
+		}
+	}
+	usual := target - lowest
+	if len(free) > 0 {
+		usual = median(free)
+	}
+	for t := range r.intervals {
+		if in := &r.intervals[t]; in.slack == unknown {
+			in.slack = usual
+		}
+	}
+	return len(free) > 0
+}
+
+// waited is the latency in seconds.
+func (in *interval) waited() float64 { return float64(in.latency.Value) / 1000 }
+
+// free is the latency, in seconds, with no limits.
+func (r *Replay) free(in *interval) float64 { return r.slo.Latency.Seconds() - in.slack }
+
+// throttledInterval is a latency, and the wait that a queue puts down to the recorded limits.
+type throttledInterval struct {
+	*interval
+	wait float64
+}
+
+// calibrate fits the queue to the throttled intervals. The mildest show what is
+// left without limits, if no other does. The worst show whether the topology is
+// slower than a queue explains, as real engines are.
+func (r *Replay) calibrate(freeSeen bool) {
+	const enough = 5
+	throttled := r.throttledIntervals()
+	if len(throttled) < enough {
+		return
+	}
+	quarter := max(len(throttled)/4, enough)
+	if !freeSeen {
+		free := medianOf(throttled[:quarter], func(in throttledInterval) float64 { return max(in.waited()-in.wait, in.waited()/4) })
+		for t := range r.intervals {
+			r.intervals[t].slack = max(r.slo.Latency.Seconds()-free, r.intervals[t].slack)
+		}
+	}
+	slower := medianOf(throttled[len(throttled)-quarter:], func(in throttledInterval) float64 {
+		return (in.waited() - r.free(in.interval) - r.tuned.Replay.HeadStart) / in.wait
+	})
+	factor := float32(min(max(slower, 1), r.tuned.Replay.MostSlower))
+	for t := range r.intervals {
+		for w := range r.intervals[t].samples {
+			r.intervals[t].samples[w].lump *= factor
+		}
+	}
+}
+
+// throttledIntervals are the steady ones, mildest first.
+func (r *Replay) throttledIntervals() (all []throttledInterval) {
+	for t := range r.intervals {
+		in := &r.intervals[t]
+		if _, throttled := r.mostThrottled(in); !throttled || in.queued || !in.latency.Known {
+			continue
+		}
+		var squares float64
+		for _, s := range in.samples {
+			s.demand, s.lump = s.use, s.lump/s.growth
+			if s.limit > s.use {
+				wait := s.meanWait(float64(s.limit))
+				squares += wait * wait
+			}
+		}
+		if squares > 0 {
+			all = append(all, throttledInterval{in, r.tail() * math.Sqrt(squares)})
+		}
+	}
+	all = thinned(all)
+	slices.SortFunc(all, func(a, b throttledInterval) int { return cmp.Compare(a.wait, b.wait) })
+	return all
+}
+
+// thinned keeps enough evenly spaced values for a median, in place.
+func thinned[T any](values []T) []T {
+	n := min(len(values), sampled)
+	for i := range n {
+		values[i] = values[i*len(values)/n]
+	}
+	return values[:n]
+}
+
+func medianOf[T any](items []T, value func(T) float64) float64 {
+	values := make([]float64, len(items))
+	for i, item := range items {
+		values[i] = value(item)
+	}
+	return median(values)
+}

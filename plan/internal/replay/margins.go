@@ -1,0 +1,82 @@
+package replay
+
+import (
+	"math"
+	"slices"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// Margins are the least limits that leave each worker no busier than is known to
+// be safe, and let it keep up with a peak that comes again, however brief.
+func (r *Replay) Margins() []lang.Millicores {
+	const proof = 10 // intervals
+	allowed := r.Allowance(r.tuned.Risk.BudgetShare)
+	margins := make([]lang.Millicores, len(r.workers))
+	for w := range margins {
+		demands, busiest := highest{keep: allowed + 1}, highest{keep: proof}
+		for t := range r.intervals {
+			in := &r.intervals[t]
+			s := &in.samples[w]
+			demands.add(s.demand)
+			if in.verdict == record.Met && s.limit > 0 && !s.warmingUp {
+				busiest.add(min(s.use/s.limit, 1))
+			}
+		}
+		margin := max(demands.last()/max(busiest.last(), r.tuned.Replay.Busiest), r.recurringPeak(w)*r.tuned.Replay.OverRecurring)
+		margins[w] = lang.Millicores(math.Ceil(min(margin, math.MaxInt32)))
+	}
+	return margins
+}
+
+// recurringPeak is the highest demand of two days or, in a record too short to
+// tell a one-off from a daily job, of any.
+func (r *Replay) recurringPeak(worker int) float64 {
+	const telling = 3 * day
+	span := r.Span()
+	days := highest{keep: 1}
+	if span.Length() >= telling {
+		days.keep = 2
+	}
+	var peak float32
+	dayEnds := span.From.Add(day)
+	for t := range r.intervals {
+		in := &r.intervals[t]
+		if in.end.After(dayEnds) {
+			days.add(peak)
+			peak, dayEnds = 0, in.end.Add(day)
+		}
+		if s := &in.samples[worker]; !s.warmingUp {
+			peak = max(peak, s.demand)
+		}
+	}
+	days.add(peak)
+	return days.last()
+}
+
+// highest keeps the highest few of some values.
+type highest struct {
+	keep   int
+	values []float32 // rising
+}
+
+func (h *highest) add(value float32) {
+	if len(h.values) < h.keep || value > h.values[0] {
+		at, _ := slices.BinarySearch(h.values, value)
+		if len(h.values) < h.keep {
+			h.values = slices.Insert(h.values, at, value)
+			return
+		}
+		copy(h.values, h.values[1:at])
+		h.values[at-1] = value
+	}
+}
+
+// last is the lowest that is kept, or 0 if there were too few.
+func (h *highest) last() float64 {
+	if len(h.values) < h.keep {
+		return 0
+	}
+	return float64(h.values[0])
+}
