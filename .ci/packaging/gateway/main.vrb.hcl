@@ -10,6 +10,7 @@ node "engine" {
 # Within the test, watch makes only the pass that it starts with.
 quotas {
   interval = "1h"
+  horizon  = "20h" # all that the test records
   guard    = false
 }
 
