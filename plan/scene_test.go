@@ -87,8 +87,8 @@ func (s *scene) record(topology lang.Topology, traffic record.Traffic, samples .
 	if s.recorded == nil {
 		s.recorded = map[string][]record.Observation{}
 	}
-	all := append(s.recorded[topology.Name], o)
-	s.recorded[topology.Name] = all
+	s.recorded[topology.Name] = append(s.recorded[topology.Name], o)
+	all := s.recorded[topology.Name]
 	history := s.snapshot.Histories[topology.Name]
 	history.Recent = all[max(len(all)-plan.Memory(s.config.Quotas, 0).Intervals, 0):]
 	s.snapshot.Histories[topology.Name] = history

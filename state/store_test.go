@@ -12,7 +12,6 @@ import (
 	"testing"
 	"time"
 
-
 	"golang.org/x/sync/errgroup"
 )
 

@@ -70,9 +70,9 @@ func NewHour(start time.Time, packed Packed) (Hour, error) {
 	rates := make([]lang.Rate, 0, time.Hour/time.Minute)
 	err := packed.unpack(func(o *Observation) bool {
 		if len(rates) == 0 || (o.Rate.Known && o.Rate.Value >= hour.Busiest.Rate.Value) {
-			workers := append(hour.Busiest.Workers[:0], o.Workers...)
+			spare := hour.Busiest.Workers[:0]
 			hour.Busiest = *o
-			hour.Busiest.Workers = workers
+			hour.Busiest.Workers = append(spare, o.Workers...) //nolint:gocritic // it reuses the last busiest's array
 		}
 		if o.Rate.Known {
 			rates = append(rates, o.Rate.Value)

@@ -73,7 +73,7 @@ func (in *interval) raise(peak *Peak, worker int) {
 type run struct {
 	limits    []float64
 	patience  float64 // the longest wait in an unlucky interval, in mean waits
-	headStart float64
+	headStart float64 // in seconds
 	previous  *interval
 	// work is what each worker has yet to do, in millicore-seconds. events are
 	// those not yet through all of them, which the workers behind have yet to feel.
@@ -127,13 +127,13 @@ func (r *run) step(in *interval) (short bool) {
 
 // missed adds what the record shows whatever the limits, and leaves out what it only leaves in doubt.
 func (r *run) missed(in *interval, short bool) bool {
-	switch {
-	case in.verdict == record.Missed:
+	switch in.verdict {
+	case record.Missed:
 		return short || in.blame == unavoidable || r.asBad
-	case in.verdict == record.Met || in.verdict == record.Unmeasured:
+	case record.Met, record.Unmeasured:
 		return short
 	default:
-		return short && !(r.asGood && r.asBad)
+		return short && (!r.asGood || !r.asBad)
 	}
 }
 
