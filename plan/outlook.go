@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan/internal/bo"
 	"github.com/vrebalance/vrb/plan/internal/history"
 	"github.com/vrebalance/vrb/state/record"
 )
@@ -21,8 +22,8 @@ func (s *sizing) outlook() Outlook {
 	o.Observed, o.ObservedAtLeast, o.Failures = s.measured, newest.Latency.Known && newest.AtLeast, newest.Failures.Value
 	if s.evidence != nil {
 		s.evidence.show(s, &o)
-	} else if len(s.problems) > 0 {
-		prediction := s.problems[len(s.problems)-1].Predict(s.plannedLimits())
+	} else if next, learnt := s.nextProblem(); learnt {
+		prediction := next.Predict(s.plannedLimits())
 		o.MissProbability = significant(prediction.Risk)
 		if !prediction.Overwhelmed {
 			o.Predicted, o.PredictedLow, o.PredictedHigh = significant(prediction.Median), significant(prediction.Low), significant(prediction.High)
@@ -30,6 +31,21 @@ func (s *sizing) outlook() Outlook {
 	}
 	s.warnOfBounds(newest.Missed() || o.MissProbability.Value > 2*slo.Budget)
 	return o
+}
+
+// nextProblem is the optimiser's view of the next interval, whatever chose the limits.
+func (s *sizing) nextProblem() (*bo.Problem, bool) {
+	if n := len(s.problems); n > 0 {
+		return s.problems[n-1], true
+	}
+	if len(s.observed) == 0 || s.record.Newest().Rate.Value == 0 || s.isOutdated(s.options.Horizon) || s.quotas.Algorithm == lang.VRebalance {
+		return nil, false
+	}
+	model, learnt := s.learn()
+	if !learnt {
+		return nil, false
+	}
+	return model.Next(), true
 }
 
 func (s *sizing) plannedLimits() []lang.Millicores {

@@ -135,7 +135,10 @@ func asJSON(t testing.TB, p outcome) string {
 	return string(text)
 }
 
-func BenchmarkFiveWorkersFourHours(b *testing.B) {
+func BenchmarkFiveWorkersFourHours(b *testing.B) { benchmarkFiveWorkers(b, 4*hour) }
+func BenchmarkFiveWorkersOneWeek(b *testing.B)   { benchmarkFiveWorkers(b, week) }
+
+func benchmarkFiveWorkers(b *testing.B, minutes int) {
 	s := newScene(b, `
 node "n" { cpu = "8" }
 topology "t" {
@@ -147,11 +150,14 @@ topology "t" {
   }
 }`)
 	random := rand.New(rand.NewPCG(1, 1))
-	for range 240 {
+	for range minutes {
 		traffic, w := queue(lang.Rate(4000+500*random.Float64()), record.Limit(900+10*random.IntN(20)))
 		s.observe(1, traffic, w, w, w, w, w)
 	}
+	s.packHours()
 	for b.Loop() {
-		s.fixed()
+		if _, err := plan.Make(s.config, s.snapshot, plan.Options{Horizon: s.length()}); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
