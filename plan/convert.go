@@ -23,7 +23,7 @@ type past struct {
 func (in *inputs) pastHere(topology lang.Topology) past {
 	history := in.unconverted[topology.Name]
 	if len(in.nodes) == 1 {
-		return past{History: history}
+		return past{History: history, recorded: history}
 	}
 	c := &converter{inputs: in, topology: topology, from: map[string]string{}}
 	c.transitHere = in.transit(topology.Graph, func(worker string) string { return in.at[c.id(worker)] })

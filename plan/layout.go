@@ -46,7 +46,7 @@ func (in *inputs) newLayout(sizings []*sizing) *layout {
 	}
 	var owners []*sizing // by worker
 	for _, s := range sizings {
-		peak, whole := s.peak(), true
+		peak, whole := s.peakRate, true
 		for _, w := range s.workers {
 			if w.Node == "" && !in.placeable(w) {
 				l.partial, whole = true, false

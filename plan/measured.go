@@ -12,9 +12,9 @@ import (
 
 // This file corrects what a graph declares by what has been observed.
 
-// peak is the horizon's highest recorded rate, or at horizon 0 the forecast. An
+// findPeakRate is the horizon's highest recorded rate, or at horizon 0 the forecast. An
 // idle topology has none, and is placed for the load that it declares.
-func (s *sizing) peak() record.Maybe[lang.Rate] {
+func (s *sizing) findPeakRate() record.Maybe[lang.Rate] {
 	if len(s.observed) == 0 || s.record.RateFromUsage {
 		return record.Maybe[lang.Rate]{}
 	}
@@ -72,7 +72,7 @@ func (s *sizing) wanted(w *worker) record.Maybe[record.Usage] {
 // warnOfDeclarations says where the graph is off by more than half.
 func (s *sizing) warnOfDeclarations(speed func(node string) float64) {
 	farOff := func(declared, measured float64) bool { return math.Abs(measured-declared) > declared/2 }
-	peak, declared := s.peak(), qos.DeclaredRate(s.topology.Graph)
+	peak, declared := s.peakRate, qos.DeclaredRate(s.topology.Graph)
 	if declared == 0 {
 		return
 	}

@@ -31,6 +31,7 @@ type sizing struct {
 	// problems are what the optimiser's limits solve, the longest look back first.
 	problems  []*bo.Problem
 	evidence  *evidence // set for a fixed plan
+	peakRate  record.Maybe[lang.Rate]
 	exploring bool
 	probing   bool
 	// stays are what the workers might as well keep, if their nodes have room.
@@ -58,9 +59,17 @@ func (in *inputs) size(topology lang.Topology, past past) *sizing {
 	for _, w := range s.workers {
 		w.decide()
 	}
-	s.stays = s.findStays()
+	s.stays, s.peakRate = s.findStays(), s.findPeakRate()
 	s.evidence.conclude(s)
 	return s
+}
+
+// forget drops what a fixed plan no longer needs, which for a thousand workers is a third of its memory.
+func (s *sizing) forget() {
+	if s.evidence != nil {
+		s.record = history.Record{SLO: s.record.SLO, Recent: []history.Interval{s.record.Newest()}, RateFromUsage: s.record.RateFromUsage}
+		s.past.History, s.problems = s.past.recorded, nil
+	}
 }
 
 func (s *sizing) read(recorded record.History) {

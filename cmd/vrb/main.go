@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	_ "time/tzdata" // Windows, the container image and many gateways have no time zones
 
@@ -15,6 +16,10 @@ import (
 func main() {
 	// A closed pipe then fails the write, and does not kill an apply half-way.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	// A week's record is most of the heap, and costs next to nothing to mark.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	os.Exit(command.Run(interruptible(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
 

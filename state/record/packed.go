@@ -11,7 +11,7 @@ import (
 	"github.com/vrebalance/vrb/lang"
 )
 
-// Packed is consecutive observations of one topology, in about eight bytes for
+// Packed is consecutive observations of one topology, in about six bytes for
 // each sample, so that a week of a thousand workers can be read and held at once.
 // It keeps every interval. Use is rounded to a tenth of a millicore, throttling
 // to a thousandth and traffic to seven digits, but nothing above 0 to 0.
@@ -39,13 +39,14 @@ const (
 func Pack(observations []Observation) Packed {
 	var p packer
 	var previous Observation
-	var previousEnd int64
+	var previousEnd, previousWindow int64
 	for i, o := range observations {
 		newSetup := i == 0 || !sameSetup(o, previous)
 		p.whole(flag(o.Rate.Known, hasRate) | flag(o.Latency.Known, hasLatency) | flag(o.Backlog.Known, hasBacklog) |
 			flag(o.Failures.Known, hasFailures) | flag(o.AtLeast, isAtLeast) | flag(newSetup, hasSetup) | flag(o.Percentile.Known, hasPercentile))
-		p.whole(o.End.UnixMilli() - previousEnd)
-		p.whole(o.Window.Milliseconds())
+		end, window := o.End.UnixMilli(), o.Window.Milliseconds()
+		p = binary.AppendVarint(p, window-previousWindow)
+		p = binary.AppendVarint(p, end-previousEnd-window)
 		packReal(&p, o.Rate)
 		packReal(&p, o.Latency)
 		packReal(&p, o.Backlog)
@@ -57,17 +58,17 @@ func Pack(observations []Observation) Packed {
 			packWhole(&p, s.Limit)
 			packWhole(&p, inUnits(s.Usage, usageUnit))
 			packWhole(&p, inUnits(s.Throttled, throttledUnit))
-			packWhole(&p, s.Replicas)
-			p.whole(int64(s.GuardRaises)<<1 | flag(s.WarmingUp, 1))
 		}
-		previous, previousEnd = o, o.End.UnixMilli()
+		previous, previousEnd, previousWindow = o, end, window
 	}
 	return Packed(p)
 }
 
 func sameSetup(a, b Observation) bool {
 	return a.Percentile == b.Percentile && a.LatencyWindow == b.LatencyWindow &&
-		slices.EqualFunc(a.Workers, b.Workers, func(a, b WorkerSample) bool { return a.Worker == b.Worker && a.Node == b.Node })
+		slices.EqualFunc(a.Workers, b.Workers, func(a, b WorkerSample) bool {
+			return a.Worker == b.Worker && a.Node == b.Node && a.Replicas == b.Replicas && a.WarmingUp == b.WarmingUp && a.GuardRaises == b.GuardRaises
+		})
 }
 
 func flag(set bool, bit int64) int64 {
@@ -93,6 +94,8 @@ func (p *packer) setup(o Observation) {
 	for _, s := range o.Workers {
 		p.text(s.Worker)
 		p.text(s.Node)
+		packWhole(p, s.Replicas)
+		p.whole(int64(s.GuardRaises)<<1 | flag(s.WarmingUp, 1))
 	}
 }
 
@@ -122,11 +125,12 @@ func (p Packed) All() iter.Seq[*Observation] {
 
 func (p Packed) unpack(yield func(*Observation) bool) error {
 	var o Observation
-	var end int64
-	for u := (unpacker{rest: p}); len(u.rest) > 0; {
+	var end, window int64
+	for u := (unpacker{bytes: p}); u.at < len(p); {
 		flags := u.whole()
-		end += u.whole()
-		o.End, o.Window = time.UnixMilli(end).UTC(), time.Duration(u.whole())*time.Millisecond
+		window += u.signed()
+		end += window + u.signed()
+		o.End, o.Window = time.UnixMilli(end).UTC(), time.Duration(window)*time.Millisecond
 		o.Rate = unpackReal[lang.Rate](&u, flags&hasRate != 0)
 		o.Latency = unpackReal[Milliseconds](&u, flags&hasLatency != 0)
 		o.Backlog = unpackReal[float64](&u, flags&hasBacklog != 0)
@@ -137,12 +141,10 @@ func (p Packed) unpack(yield func(*Observation) bool) error {
 		}
 		for i := range o.Workers {
 			s := &o.Workers[i]
-			s.Limit = unpackWhole[Limit](&u)
-			s.Usage = fromUnits[Usage](unpackWhole[int64](&u), usageUnit)
-			s.Throttled = fromUnits[lang.Share](unpackWhole[int64](&u), throttledUnit)
-			s.Replicas = unpackWhole[int](&u)
-			rest := u.whole()
-			s.GuardRaises, s.WarmingUp = int(rest>>1), rest&1 != 0
+			limit, usage, throttled := u.whole(), u.whole(), u.whole()
+			s.Limit = Maybe[Limit]{Value: Limit(max(limit-1, 0)), Known: limit != 0}
+			s.Usage = Maybe[Usage]{Value: Usage(max(usage-1, 0)) / (1 / usageUnit), Known: usage != 0}
+			s.Throttled = Maybe[lang.Share]{Value: lang.Share(max(throttled-1, 0)) / (1 / throttledUnit), Known: throttled != 0}
 		}
 		if u.failed {
 			return ErrBadPacking
@@ -156,25 +158,34 @@ func (p Packed) unpack(yield func(*Observation) bool) error {
 
 // unpacker gives zeros once it has failed.
 type unpacker struct {
-	rest   []byte
+	bytes  []byte
+	at     int
 	failed bool
 }
 
+func (u *unpacker) fail() { u.at, u.failed = len(u.bytes), true }
+
 func (u *unpacker) whole() int64 {
-	n, size := binary.Uvarint(u.rest)
+	n, size := binary.Uvarint(u.bytes[u.at:])
 	if size <= 0 {
-		u.rest, u.failed = nil, true
+		u.fail()
 		return 0
 	}
-	u.rest = u.rest[size:]
+	u.at += size
 	return int64(n)
+}
+
+// signed undoes [binary.AppendVarint].
+func (u *unpacker) signed() int64 {
+	n := u.whole()
+	return int64(uint64(n)>>1) ^ -(n & 1)
 }
 
 // count is of things that take a byte or more each.
 func (u *unpacker) count() int {
 	n := u.whole()
-	if n < 0 || n > int64(len(u.rest)) {
-		u.rest, u.failed = nil, true
+	if n < 0 || n > int64(len(u.bytes)-u.at) {
+		u.fail()
 		return 0
 	}
 	return int(n)
@@ -182,9 +193,8 @@ func (u *unpacker) count() int {
 
 func (u *unpacker) text() string {
 	n := u.count()
-	text := string(u.rest[:n])
-	u.rest = u.rest[n:]
-	return text
+	u.at += n
+	return string(u.bytes[u.at-n : u.at])
 }
 
 func (u *unpacker) setup(o *Observation) {
@@ -195,27 +205,23 @@ func (u *unpacker) setup(o *Observation) {
 		o.Workers = make([]WorkerSample, n)
 	}
 	for i := range o.Workers {
-		o.Workers[i].Worker, o.Workers[i].Node = u.text(), u.text()
+		name, node, replicas, raises := u.text(), u.text(), u.whole(), u.whole()
+		o.Workers[i] = WorkerSample{
+			Worker: name, Node: node, Replicas: Maybe[int]{Value: int(max(replicas-1, 0)), Known: replicas != 0},
+			GuardRaises: int(raises >> 1), WarmingUp: raises&1 != 0,
+		}
 	}
 }
 
 func unpackReal[T ~float64](u *unpacker, known bool) Maybe[T] {
 	const size = 4
-	if u.failed = u.failed || (known && len(u.rest) < size); u.failed || !known {
+	if !known {
 		return Maybe[T]{}
 	}
-	value := math.Float32frombits(binary.LittleEndian.Uint32(u.rest))
-	u.rest = u.rest[size:]
-	return Some(T(value))
-}
-
-func unpackWhole[T ~int | ~int64](u *unpacker) Maybe[T] {
-	if n := u.whole(); n != 0 {
-		return Some(T(n - 1))
+	if len(u.bytes)-u.at < size {
+		u.fail()
+		return Maybe[T]{}
 	}
-	return Maybe[T]{}
-}
-
-func fromUnits[T ~float64](units Maybe[int64], unit float64) Maybe[T] {
-	return Maybe[T]{Value: T(float64(units.Value) / (1 / unit)), Known: units.Known}
+	u.at += size
+	return Some(T(math.Float32frombits(binary.LittleEndian.Uint32(u.bytes[u.at-size:]))))
 }

@@ -36,6 +36,7 @@ func (r *Replay) findDemand(worker int, c cost) {
 		s.growth = float32(max(growth*float64(s.replicas)/replicas, 1))
 		s.demand = float32(use) / s.replicas * s.growth
 		s.variable = s.demand * float32(variable)
+		in.demand += s.demand
 	}
 }
 
@@ -75,7 +76,7 @@ func (r *Replay) assignBlame() {
 		if in.verdict == record.Met || in.verdict == record.Unmeasured {
 			continue
 		}
-		switch worker, throttled := r.mostThrottled(in); {
+		switch worker, throttled := in.tightest.Value, in.tightest.Known; {
 		case throttled && !in.samples[worker].guarded && in.samples[worker].limit > 0:
 			in.blame = blame(worker)
 		case !throttled && (t == 0 || !r.intervals[t-1].hasSaturated()):
@@ -84,12 +85,11 @@ func (r *Replay) assignBlame() {
 	}
 }
 
-// mostThrottled reports false if no worker was throttled enough to move the SLO's percentile.
-func (r *Replay) mostThrottled(in *interval) (worker int, throttled bool) {
+func (r *Replay) mostThrottled(samples []sample) (worker record.Maybe[int]) {
 	const busy = 0.6 // where throttling is unknown
 	most := float32(r.lateShare() / 2)
-	for w := range in.samples {
-		s := &in.samples[w]
+	for w := range samples {
+		s := &samples[w]
 		share := s.throttled
 		if share < 0 && s.limit > 0 && (!s.measured || s.use > busy*s.limit) {
 			share = max(s.use/s.limit, busy)
@@ -98,10 +98,10 @@ func (r *Replay) mostThrottled(in *interval) (worker int, throttled bool) {
 			share = busy
 		}
 		if share > most {
-			worker, throttled, most = w, true, share
+			worker, most = record.Some(w), share
 		}
 	}
-	return worker, throttled
+	return worker
 }
 
 func (in *interval) hasSaturated() bool {

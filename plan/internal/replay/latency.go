@@ -22,7 +22,7 @@ func (r *Replay) findSlack() (seen bool) {
 	for t := range r.intervals {
 		in := &r.intervals[t]
 		in.slack = unknown
-		switch _, throttled := r.mostThrottled(in); {
+		switch throttled := in.tightest.Known; {
 		case in.verdict == record.Met && throttled:
 			lowest = min(lowest, in.waited())
 		case in.verdict == record.Met:
@@ -78,20 +78,22 @@ func (r *Replay) calibrate(freeSeen bool) {
 		return (in.waited() - r.free(in.interval) - r.tuned.Replay.HeadStart) / in.wait
 	})
 	factor := float32(min(max(slower, 1), r.tuned.Replay.MostSlower))
-	for t := range r.intervals {
+	for t := 0; t < len(r.intervals) && factor > 1; t++ {
 		for w := range r.intervals[t].samples {
 			r.intervals[t].samples[w].lump *= factor
 		}
 	}
 }
 
-// throttledIntervals are the steady ones, mildest first.
+// throttledIntervals are some of the steady ones, mildest first.
 func (r *Replay) throttledIntervals() (all []throttledInterval) {
+	var steady []*interval
 	for t := range r.intervals {
-		in := &r.intervals[t]
-		if _, throttled := r.mostThrottled(in); !throttled || in.queued || !in.latency.Known {
-			continue
+		if in := &r.intervals[t]; in.tightest.Known && !in.queued && in.latency.Known {
+			steady = append(steady, in)
 		}
+	}
+	for _, in := range thinned(steady) {
 		var squares float64
 		for _, s := range in.samples {
 			s.demand, s.lump = s.use, s.lump/s.growth
@@ -104,7 +106,6 @@ func (r *Replay) throttledIntervals() (all []throttledInterval) {
 			all = append(all, throttledInterval{in, r.tail() * math.Sqrt(squares)})
 		}
 	}
-	all = thinned(all)
 	slices.SortFunc(all, func(a, b throttledInterval) int { return cmp.Compare(a.wait, b.wait) })
 	return all
 }

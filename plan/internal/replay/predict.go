@@ -20,13 +20,13 @@ func (r *Replay) Predict(limits []lang.Millicores) (Prediction, bool) {
 	for t := range r.intervals {
 		in, behind := &r.intervals[t], run.isBehind()
 		run.step(in)
-		if !behind && !run.isBehind() && !in.idle() && in.total() >= near*peak {
-			held, peak = append(held, in), max(peak, in.total())
+		if !behind && !run.isBehind() && !in.idle() && in.demand >= near*peak {
+			held, peak = append(held, in), max(peak, in.demand)
 		}
 	}
 	var lows, medians, highs []float64
-	for i := len(held) - 1; i >= 0 && held[i].total() > 0; i -= len(held)/sampled + 1 {
-		if in := held[i]; in.total() >= near*peak {
+	for i := len(held) - 1; i >= 0 && held[i].demand > 0; i -= len(held)/sampled + 1 {
+		if in := held[i]; in.demand >= near*peak {
 			low, middle, high := r.latencyUnder(in, run.limits)
 			lows, medians, highs = append(lows, low), append(medians, middle), append(highs, high)
 		}
@@ -35,13 +35,6 @@ func (r *Replay) Predict(limits []lang.Millicores) (Prediction, bool) {
 		return Prediction{}, false
 	}
 	return Prediction{Low: quantile(lows, 0.05), Median: quantile(medians, 0.5), High: quantile(highs, 0.95)}, true
-}
-
-func (in *interval) total() (demand float32) {
-	for w := range in.samples {
-		demand += in.samples[w].demand
-	}
-	return demand
 }
 
 // latencyUnder is in seconds. Under the recorded limits it is the recorded latency.

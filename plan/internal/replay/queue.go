@@ -59,7 +59,7 @@ func (in *interval) costOf(use float32) float64 {
 // throttled, it gives the most that would have gone unseen.
 func (r *Replay) lumpsByThrottling(worker int) (events float64, seen bool) {
 	const unseen, telling, most, enough = 0.002, 0.01, 0.6, 5
-	var throttled []*interval
+	throttled := make([]*interval, 0, len(r.intervals))
 	var tightest *interval
 	for t := range r.intervals {
 		in := &r.intervals[t]
@@ -96,7 +96,7 @@ func (in *interval) impliedLump(worker int, throttled float64) float64 {
 // takes back. That is chance, where drift and a change of load would last.
 func (r *Replay) lumpsByVariance(worker int) float64 {
 	const enough, outlier, leastChance = 8, 25, 0.2
-	var changes []float64 // scaled so that their variance is twice a lump; NaN where there is none
+	changes := make([]float64, 0, len(r.intervals)) // scaled so that their variance is twice a lump; NaN where there is none
 	var squares []float64
 	for t := 1; t < len(r.intervals); t++ {
 		in, previous := &r.intervals[t], &r.intervals[t-1]
@@ -130,10 +130,6 @@ func (r *Replay) lumpsByVariance(worker int) float64 {
 
 // lumpByLatency is the worker's part of an interval's latency, at one core.
 func (r *Replay) lumpByLatency(in *interval, worker int) float64 {
-	var total float32
-	for w := range in.samples {
-		total += in.samples[w].demand
-	}
 	s := &in.samples[worker]
-	return 1000 * r.tuned.Replay.LumpShare * r.free(in) * float64(s.growth*s.demand/max(total, 1e-3))
+	return 1000 * r.tuned.Replay.LumpShare * r.free(in) * float64(s.growth*s.demand/max(in.demand, 1e-3))
 }

@@ -55,6 +55,9 @@ type interval struct {
 
 	queued bool // events waited far longer than the SLO, so use is not demand
 	blame  blame
+	// tightest is the worker that was throttled most, if any was enough to move the SLO's percentile.
+	tightest record.Maybe[int]
+	demand   float32 // of all workers
 	// slack is the wait, in seconds, that limits may add before the SLO is missed.
 	slack float64
 }
@@ -130,6 +133,7 @@ func (r *Replay) add(o *record.Observation, samples []sample) {
 		in.queued = in.queued || s.saturated
 		samples[w] = s
 	}
+	in.tightest = r.mostThrottled(samples)
 	r.intervals = append(r.intervals, in)
 }
 

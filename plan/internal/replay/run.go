@@ -39,28 +39,20 @@ func (r *Replay) Run(limits []lang.Millicores) Result {
 		if short {
 			result.Avoidable++
 		}
-		if !in.idle() && (in.latency.Known || in.hasDemand()) {
+		if !in.idle() && (in.latency.Known || in.demand > 0) {
 			result.Intervals++
 			if run.missed(in, short) {
 				result.Missed++
 			}
 		}
 		for w := range in.samples {
-			if in.raise(&result.Highest[w], w); !short {
+			in.raise(&result.Highest[w], w)
+			if !short {
 				in.raise(&result.Held[w], w)
 			}
 		}
 	}
 	return result
-}
-
-func (in *interval) hasDemand() bool {
-	for w := range in.samples {
-		if in.samples[w].demand > 0 {
-			return true
-		}
-	}
-	return false
 }
 
 func (in *interval) raise(peak *Peak, worker int) {
