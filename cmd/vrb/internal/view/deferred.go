@@ -98,7 +98,7 @@ func saving(workers []plan.ResourceChange) string {
 
 // advise names the shortest of the horizons that the topologies with something to cut accept.
 func (d *Deferral) advise(cuttable, replayed []plan.Outlook) {
-	d.Advice = `Record more with "vrb observe" or "vrb observations import"`
+	d.Advice = `Record more with "vrb watch -dry-run", or from Prometheus with "vrb observe -since"`
 	var shortest time.Duration
 	var horizon string
 	var refused []string
@@ -113,7 +113,7 @@ func (d *Deferral) advise(cuttable, replayed []plan.Outlook) {
 		d.Advice += ", and plan again."
 		return
 	}
-	d.Advice += ", or accept the shorter record (apply and export take the same flag):"
+	d.Advice += ". Or accept the shorter record (apply and export take the same flag):"
 	d.Command = "vrb plan -horizon=" + horizon
 	d.Risk = "Those limits hold only what that record shows: a nightly job or a busier day could break the SLO."
 	if slices.ContainsFunc(replayed, func(o plan.Outlook) bool { return o.Replay.AcceptedBy != horizon && !slices.Contains(refused, o.Name) }) {

@@ -62,7 +62,7 @@ Not cut yet: in b, the record covers 1h30m.
   b/x     500m   400m                       90m at 2026-12-28 06:00 UTC
 
 The record so far would save 2500m of 3500m (71%) and hold 1 worker with no limit to 300m in all.
-Record more with "vrb observe" or "vrb observations import", or accept the shorter record (apply and export take the same flag):
+Record more with "vrb watch -dry-run", or from Prometheus with "vrb observe -since". Or accept the shorter record (apply and export take the same flag):
 
   vrb plan -horizon=90m
 
