@@ -17,6 +17,17 @@ func TestOneCutGoesLittlePastWhatWasSeen(t *testing.T) {
 	}
 }
 
+func TestAMissAtTheTightestLimitIsTheCliff(t *testing.T) {
+	r := newRig(t, 1)
+	r.observe(30, traffic(40), sample(450, 300, 0.1))
+	r.observe(1, traffic(2000), sample(400, 300, 0.5))
+	r.observe(3, traffic(40), sample(450, 300, 0.1))
+	limit := r.next().Solve()[0]
+	if limit <= 400 {
+		t.Errorf("tries %s after 400m gave 2 s", limit)
+	}
+}
+
 func TestCutsWhereLatencyIsNoisyAndNothingIsThrottled(t *testing.T) {
 	r := newRig(t, 1)
 	limit := lang.Millicores(2000)
