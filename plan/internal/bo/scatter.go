@@ -61,7 +61,10 @@ func (m *latencyModel) logLatency(warped float64) float64 {
 func (m *latencyModel) outcome(pressure, logRate float64) outcome {
 	type side struct{ squares, weight float64 }
 	tuned := m.tuned.Prediction
-	below := side{tuned.Prior * tuned.Prior, 1}
+	mean, doubt := m.curve(pressure, logRate)
+	median := m.logLatency(mean)
+	prior := tuned.Prior * (1 - max(m.floor, 0)/math.Exp(median)) // the floor does not vary
+	below := side{prior * prior, 1}
 	above := below
 	for _, r := range m.residuals {
 		distance, age := (r.pressure-pressure)/tuned.Width, r.age/tuned.Spell
@@ -71,8 +74,6 @@ func (m *latencyModel) outcome(pressure, logRate float64) outcome {
 		}
 		s.squares, s.weight = s.squares+weight*r.logExcess*r.logExcess, s.weight+weight
 	}
-	mean, doubt := m.curve(pressure, logRate)
-	median := m.logLatency(mean)
 	return outcome{
 		median: median,
 		below:  math.Hypot(math.Sqrt(below.squares/below.weight), median-m.logLatency(mean-doubt)),
