@@ -41,19 +41,9 @@ func (s *sizing) optimise(lookBack time.Duration) bool {
 		}
 	}
 	busiest := slices.MaxFunc(s.problems, func(a, b *bo.Problem) int { return cmp.Compare(a.Peak, b.Peak) })
-	probe := bo.Probe{Limits: limits}
-	if newest := s.record.Newest(); lookBack == 0 && newest.Condition == history.Steady && !newest.Missed() {
-		if p, worthwhile := s.problems[0].Probe(limits); worthwhile {
-			probe, s.probing = p, true
-		}
-	}
 	for i, w := range s.observed {
 		w.demand = busiest.Demand[i]
-		why := s.reasonsFrom(s.usageFacts(i, busiest.Peak))
-		if s.probing && i == probe.Worker {
-			why.cut.Message += "; it alone tries less, to show whether it needs its headroom"
-		}
-		w.propose(probe.Limits[i], why)
+		w.propose(limits[i], s.reasonsFrom(s.usageFacts(i, busiest.Peak)))
 	}
 	return true
 }

@@ -33,7 +33,6 @@ type sizing struct {
 	evidence  *evidence // set for a fixed plan
 	peakRate  record.Maybe[lang.Rate]
 	exploring bool
-	probing   bool
 	// stays are what the workers might as well keep, if their nodes have room.
 	stays    []stay
 	warnings []string

@@ -36,7 +36,7 @@ func (s *sizing) findStays() []stay {
 
 // goodEnough gives stays at some limits, if those are safe and nearly as cheap as the ones that are wanted.
 func (s *sizing) goodEnough(limitOf func(*worker) record.Limit) ([]stay, bool) {
-	if (len(s.problems) == 0 && s.evidence == nil) || s.probing || s.behind() {
+	if (len(s.problems) == 0 && s.evidence == nil) || s.behind() {
 		return nil, false
 	}
 	var stays []stay
