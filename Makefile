@@ -65,7 +65,7 @@ bench-quotas: build ## Compare the planner with the oracle and its peers, time v
 		$(if $(DATA),-data $(abspath $(or $(wildcard $(DATA)),$(DATA)))) $(BENCHFLAGS)
 
 bench-weeks: build ## Run generated weeks again under their default plans, and rewrite that table of docs/benchmarks.md
-	cd examples/benchmarks && VRB=$(CURDIR)/bin/vrb go run -tags vpa ./weeks -report -docs ../../docs
+	cd examples/benchmarks && VRB=$(CURDIR)/bin/vrb go run -tags vpa ./weeks -report -ablation -docs ../../docs
 
 bench-placement: ## Compare only the placement algorithms, and rewrite docs/benchmarks-placement.md
 	cd examples/benchmarks && go run ./placement -page ../../docs/benchmarks-placement.md

@@ -144,6 +144,9 @@ type Quotas struct {
 	Levels []Rate
 }
 
+// DefaultMinCPU is the min_cpu of a worker that sets none.
+const DefaultMinCPU Millicores = 50
+
 // DefaultQuotas are the settings of a configuration with no quotas block.
 func DefaultQuotas() Quotas {
 	var levels []Rate

@@ -21,7 +21,7 @@ func defaultWorker(id WorkerID) Worker {
 		ID:         id,
 		Target:     Target{Kind: Container, Name: id.Worker},
 		Move:       DefaultMoveSettings(),
-		MinCPU:     50,
+		MinCPU:     DefaultMinCPU,
 		WarmUp:     2 * time.Minute,
 		Simulation: DefaultWorkerSimulation(),
 	}

@@ -122,7 +122,7 @@ func Unwatched(snapshot record.Snapshot, peak Plan, distrusted bool) []Ask {
 			doubt = "vrb is paused"
 		case outlook.Replay != nil && outlook.Replay.Lack != "":
 			doubt = outlook.Replay.Lack
-		case !outlook.Predicted.Known:
+		case outlook.Replay == nil || !outlook.Predicted.Known:
 			doubt = "what its peak needs is not known"
 		default:
 			continue

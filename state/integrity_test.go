@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -13,7 +14,8 @@ func TestOnceDamageIsMetNothingIsWrittenUntilTheFileIsSound(t *testing.T) {
 		"a backup": func(s *Store) error { return s.Backup(ctx, s.path+".copy") },
 		"a read": func(s *Store) error {
 			_, err := s.Observations(ctx, "etl", Span{})
-			return err
+			_, packed := s.Histories(ctx, aWeek, "etl")
+			return errors.Join(err, packed)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

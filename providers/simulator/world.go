@@ -86,6 +86,15 @@ func (w *World) Reconfigure(config *lang.Config) error {
 	return nil
 }
 
+// Fork gives a copy in memory that goes on from here under a configuration, with
+// the same luck. The world itself stays as it is.
+func (w *World) Fork(config *lang.Config) (*World, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	fork := &World{timeline: w.timeline}
+	return fork, fork.Reconfigure(config) // which builds a machine of its own
+}
+
 func (w *World) resume(from timeline) {
 	w.timeline = timeline{Elapsed: from.Elapsed, Machine: machine.Resume(w.spec, from.Machine)}
 }

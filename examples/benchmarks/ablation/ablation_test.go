@@ -6,16 +6,17 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/variant"
 	"github.com/vrebalance/vrb/plan"
 )
 
 func TestEveryAblationChangesTheTuning(t *testing.T) {
-	variants, err := variantsNamed("")
+	variants, err := variant.Named("")
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, v := range variants {
-		if tuning, err := v.tuning(); err != nil || *tuning == plan.DefaultTuning() {
+		if tuning, err := v.Tuning(); err != nil || *tuning == plan.DefaultTuning() {
 			t.Errorf("%s changes nothing: %v", v, err)
 		}
 	}

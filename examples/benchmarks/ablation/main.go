@@ -19,6 +19,7 @@ import (
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/peer"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/trial"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/variant"
 )
 
 func main() {
@@ -57,8 +58,8 @@ func run(ctx context.Context, args []string, out, notes io.Writer) error {
 	return page.Rewrite(o.page, section)
 }
 
-func (o options) measure(ctx context.Context, runner *trial.Runner, v variant) (outcome, error) {
-	tuning, err := v.tuning()
+func (o options) measure(ctx context.Context, runner *trial.Runner, v variant.Variant) (outcome, error) {
+	tuning, err := v.Tuning()
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/cache"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/scenario"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/variant"
 )
 
 // usualScenarios put each rule to work: the first four run without the guard,
@@ -17,7 +18,7 @@ const usualScenarios = "starved,steps,tight,pauses,diurnal,bursty,noisy,elb,trip
 
 type options struct {
 	scenarios []scenario.Scenario
-	variants  []variant
+	variants  []variant.Variant
 	seeds     uint64 // for each scenario
 	firstSeed uint64
 
@@ -48,32 +49,11 @@ func parseOptions(args []string) (o options, err error) {
 	if *reporting {
 		o.firstSeed = scenario.FirstReportingSeed
 	}
-	if o.variants, err = variantsNamed(*rules); err != nil {
+	if o.variants, err = variant.Named(*rules); err != nil {
 		return o, err
 	}
 	o.scenarios, err = scenariosNamed(*scenarios, *length, o.dataDir)
 	return o, err
-}
-
-func variantsNamed(names string) (variants []variant, err error) {
-	for joined := range strings.SplitSeq(names, ",") {
-		var all variant
-		for name := range strings.SplitSeq(joined, "+") {
-			settings, err := settingsNamed(name)
-			if err != nil {
-				return nil, err
-			}
-			all = append(all, settings...)
-		}
-		if strings.Contains(joined, "+") {
-			variants = append(variants, all)
-			continue
-		}
-		for _, s := range all {
-			variants = append(variants, variant{s})
-		}
-	}
-	return variants, nil
 }
 
 func scenariosNamed(names string, length time.Duration, dataDir string) (all []scenario.Scenario, err error) {

@@ -36,12 +36,21 @@ func run(ctx context.Context, args []string, out io.Writer) error {
 	if err != nil {
 		return err
 	}
-	section := summary(results)
-	fmt.Fprint(out, section.Text())
+	sections := []page.Section{summary(results)}
+	if o.ablation {
+		ablation, err := judge{o, c}.ablate(ctx, results)
+		if err != nil {
+			return err
+		}
+		sections = append(sections, ablation)
+	}
+	for _, section := range sections {
+		fmt.Fprint(out, section.Text())
+	}
 	if o.docsDir == "" {
 		return nil
 	}
-	return page.Rewrite(filepath.Join(o.docsDir, "benchmarks.md"), section)
+	return page.Rewrite(filepath.Join(o.docsDir, "benchmarks.md"), sections...)
 }
 
 func judgeAll(ctx context.Context, j judge, out io.Writer) (results []result, _ error) {

@@ -17,7 +17,7 @@ const tuningSeeds = 100
 type options struct {
 	vrb                        string
 	seeds                      []uint64
-	verbose, quick             bool
+	verbose, quick, ablation   bool
 	cacheDir, dumpDir, docsDir string
 }
 
@@ -28,6 +28,7 @@ func parseOptions(args []string) (o options, err error) {
 	report := flags.Bool("report", false, "count seeds from 101; never tune on these")
 	flags.BoolVar(&o.verbose, "v", false, "show each week")
 	flags.BoolVar(&o.quick, "quick", false, "leave out the oracle and the peers")
+	flags.BoolVar(&o.ablation, "ablation", false, "also plan with each rule of the replay off")
 	flags.StringVar(&o.cacheDir, "cache", filepath.Join(cmp.Or(userCache, os.TempDir()), "vrb", "benchmarks"), "the `directory` that keeps records, reruns and the oracle's searches")
 	flags.StringVar(&o.dumpDir, "dump", "", "write each week's observations and configuration under this `directory`")
 	flags.StringVar(&o.docsDir, "docs", "", "with -report, rewrite the table of benchmarks.md in this `directory`")

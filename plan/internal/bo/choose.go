@@ -13,12 +13,6 @@ func (p *Problem) Keeps(limits []lang.Millicores) bool {
 	return p.avoidableRisk(floatsOf(limits)) <= p.model.record.Tuning.Risk.Leeway*p.allowed
 }
 
-// Interpolates reports whether limits press no harder at the peak than some
-// did in a steady interval with throttling, so that the model need not guess.
-func (p *Problem) Interpolates(limits []lang.Millicores) bool {
-	return p.nominalPressure(floatsOf(limits)) <= p.model.latency.tightest
-}
-
 // Range gives limits from barely above the demand to about three times it, in
 // order, each split between the workers as a solution would be.
 func (p *Problem) Range() [][]lang.Millicores {

@@ -86,15 +86,3 @@ func TestKeepsRoomForAJumpThatKeepsComing(t *testing.T) {
 		t.Errorf("a worker that has used 600m every ten minutes gets %s", limit)
 	}
 }
-
-func TestInterpolatesOnlyUpToTheTightestThrottledLimit(t *testing.T) {
-	r := newRig(t, 1)
-	r.observe(10, traffic(5), sample(1000, 300, 0))
-	if r.next().Interpolates([]lang.Millicores{2000}) {
-		t.Error("interpolates though nothing was throttled")
-	}
-	r.observe(10, traffic(40), sample(500, 300, 0.1))
-	if p := r.next(); !p.Interpolates([]lang.Millicores{550}) || p.Interpolates([]lang.Millicores{450}) {
-		t.Error("does not interpolate down to 500m and no further")
-	}
-}

@@ -34,8 +34,6 @@ type latencyModel struct {
 	least     float64 // the lowest latency to predict, in milliseconds
 	// More CPU is of no use below the pressure ample, and none above boldest may be tried.
 	ample, boldest float64
-	// tightest is the highest pressure at which throttling was observed, or -Inf.
-	tightest float64
 }
 
 func fitLatency(points []point, tuned *tuning.Tuning) (*latencyModel, bool) {
@@ -94,7 +92,6 @@ func (m *latencyModel) curve(pressure, logRate float64) (mean, doubt float64) {
 func (m *latencyModel) findRange(points []point, inputs []input) {
 	lowest, highestMet := math.Inf(1), math.Inf(-1)
 	highestCalm, lowestThrottled := math.Inf(-1), math.Inf(1)
-	m.tightest = math.Inf(-1)
 	for i, p := range points {
 		pressure := inputs[i].pressure
 		lowest = min(lowest, pressure)
@@ -104,7 +101,7 @@ func (m *latencyModel) findRange(points []point, inputs []input) {
 		if p.calm {
 			highestCalm = max(highestCalm, pressure)
 		} else {
-			lowestThrottled, m.tightest = min(lowestThrottled, pressure), max(m.tightest, pressure)
+			lowestThrottled = min(lowestThrottled, pressure)
 		}
 	}
 	stride := math.Log(m.tuned.Search.Stride)

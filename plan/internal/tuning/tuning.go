@@ -18,7 +18,7 @@ type Tuning struct {
 	Scatter    Scatter
 	Prediction Prediction
 	Relief     Relief
-	Replay     Replay
+	Replay     Replay `off:"-"` // the generated weeks put it to the test
 }
 
 // Default is what vrb plans with.

@@ -53,11 +53,11 @@ func (w *Week) begin(ctx context.Context, limits Limits, e era) (*Run, error) {
 
 // Fork goes on from here under other limits, with the same luck, and leaves r as it was.
 func (r *Run) Fork(ctx context.Context, limits Limits) (*Run, error) {
-	world := *r.world //nolint:govet // Its lock is free, and Reconfigure gives the copy a machine of its own.
-	if err := world.Reconfigure(r.week.config(r.next, r.era)); err != nil {
+	world, err := r.world.Fork(r.week.config(r.next, r.era))
+	if err != nil {
 		return nil, err
 	}
-	fork := &Run{week: r.week, era: r.era, next: r.next, world: &world, targets: r.targets}
+	fork := &Run{week: r.week, era: r.era, next: r.next, world: world, targets: r.targets}
 	return fork, fork.attach(ctx, limits)
 }
 

@@ -141,3 +141,8 @@ func (k Worker) factor(minute int, e era) float64 {
 	}
 	return k.job[minute] * at(minute)
 }
+
+// HasBackgroundJob reports whether some job runs beside the events, in a thread of its own.
+func (w *Week) HasBackgroundJob() bool {
+	return slices.ContainsFunc(w.Workers, func(k Worker) bool { return slices.ContainsFunc(k.overhead, func(m float64) bool { return m > 0 }) })
+}

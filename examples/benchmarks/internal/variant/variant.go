@@ -1,4 +1,5 @@
-package main
+// Package variant changes the planner's tuning, a rule at a time.
+package variant
 
 import (
 	"encoding/json"
@@ -15,8 +16,8 @@ type setting struct {
 	value string // as JSON
 }
 
-// variant is the settings of one row.
-type variant []setting
+// Variant is the settings of one row.
+type Variant []setting
 
 // ablations lists the settings that put each field of a group to the test, as
 // package tuning describes them.
@@ -40,10 +41,40 @@ func ablations(prefix string, group reflect.Value) (all []setting) {
 	return all
 }
 
+// Named reads variants, split by commas, each of names joined by plus signs.
+func Named(names string) (variants []Variant, err error) {
+	for joined := range strings.SplitSeq(names, ",") {
+		var all Variant
+		for name := range strings.SplitSeq(joined, "+") {
+			settings, err := settingsNamed(name)
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, settings...)
+		}
+		if strings.Contains(joined, "+") {
+			variants = append(variants, all)
+			continue
+		}
+		for _, s := range all {
+			variants = append(variants, Variant{s})
+		}
+	}
+	return variants, nil
+}
+
+// OfReplay turns each rule of fixed plans off in turn.
+func OfReplay() (variants []Variant) {
+	for _, s := range ablations("Replay.", reflect.ValueOf(plan.DefaultTuning().Replay)) {
+		variants = append(variants, Variant{s})
+	}
+	return variants
+}
+
 // settingsNamed reads a group, a field, or FIELD=VALUE. An empty name stands for every field.
 func settingsNamed(name string) (found []setting, err error) {
 	if field, value, given := strings.Cut(name, "="); given {
-		_, err := variant{{field, value}}.tuning()
+		_, err := Variant{{field, value}}.Tuning()
 		return []setting{{field, value}}, err
 	}
 	for _, s := range ablations("", reflect.ValueOf(plan.DefaultTuning())) {
@@ -57,7 +88,8 @@ func settingsNamed(name string) (found []setting, err error) {
 	return found, nil
 }
 
-func (v variant) tuning() (*plan.Tuning, error) {
+// Tuning is the default, with the settings made.
+func (v Variant) Tuning() (*plan.Tuning, error) {
 	tuning := plan.DefaultTuning()
 	for _, s := range v {
 		field, err := fieldOf(&tuning, s.field)
@@ -83,7 +115,7 @@ func fieldOf(tuning *plan.Tuning, path string) (reflect.Value, error) {
 }
 
 // String is such as "`Risk.Leeway` 2 → 1".
-func (v variant) String() string {
+func (v Variant) String() string {
 	if len(v) > 1 {
 		return fmt.Sprintf("%d together", len(v))
 	}
