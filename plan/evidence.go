@@ -56,7 +56,7 @@ type judgement struct {
 	prediction record.Maybe[replay.Prediction]
 }
 
-// newEvidence also holds the cuts that the record is too short or too old for.
+// newEvidence also holds the cuts that the record is too short, too old or too unsettled for.
 func (s *sizing) newEvidence(r *replay.Replay) *evidence {
 	horizon, recorded := s.options.Horizon, r.Span()
 	e := &evidence{replay: r, read: func() *replay.Replay { return s.replayOf(horizon) }, margins: r.Margins()}
@@ -81,6 +81,12 @@ func (s *sizing) newEvidence(r *replay.Replay) *evidence {
 	e.summary.Coverage = significant(lang.Share(covered.Seconds() / horizon.Seconds())).Value
 	if len(lacks) > 0 {
 		s.holdUncovered(&e.summary, lacks, replay.Longest(coverages, horizon))
+	}
+	for i, feared := range r.Feared {
+		if feared > record.Usage(e.margins[i]) {
+			why := fmt.Sprintf("its events have just cost more than usual; if that is a release, its peak will take %s", millicores(feared))
+			s.observed[i].restrict(Soft, Reason{Waiting, why})
+		}
 	}
 	return e
 }

@@ -97,6 +97,9 @@ func TestADefaultPlanHoldsWhatTheWeekShows(t *testing.T) {
 		"hourly bursts": {940, 1100, "", func(ago int) minute {
 			return minute{use: pick[record.Usage](ago%hour/3 == 7, 800, 200)}
 		}},
+		"an hourly burst that has just begun": {940, 1100, "", func(ago int) minute {
+			return minute{use: pick[record.Usage]((ago+2)%hour < 3, 800, 200)}
+		}},
 		"one brief spike": {470, 600, "is left to the budget", func(ago int) minute {
 			return minute{use: pick[record.Usage](ago == 2*day, 1200, 400)}
 		}},
@@ -288,4 +291,18 @@ func TestAHorizonIsOfferedOnlyWhileItWouldBeAccepted(t *testing.T) {
 		t.Errorf("-horizon=%s is offered", offered)
 	}
 	s.fixed().gives(0, 2000, 2000)
+}
+
+func TestACostThatHasJustRisenIsNotCutOn(t *testing.T) {
+	for name, c := range map[string]struct {
+		minutes int
+		byNight lang.Rate
+	}{"a minute ago": {1, 500}, "under a slight load": {90, 40}} {
+		t.Run(name, func(t *testing.T) {
+			lived(t, roomyWorker, week, func(ago int) minute {
+				rate := pick(byDay(ago), 1000, c.byNight)
+				return minute{use: record.Usage(rate) * pick[record.Usage](ago < c.minutes, 0.8, 0.4), rate: rate}
+			}).weekly().gives(0, 2000, 2000).because(0, plan.Waiting, "more than usual")
+		})
+	}
 }

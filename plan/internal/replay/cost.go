@@ -18,6 +18,8 @@ type cost struct {
 	since int
 	// rate is the one at which today's level was measured.
 	rate float64
+	// feared is the use in the busiest hour, should a rise last that is too new or too slight to go by.
+	feared float64
 }
 
 // shape is 1 at the usual rate, of which share grows with the rate.
@@ -65,14 +67,14 @@ func (r *Replay) fitCost(worker int) cost {
 
 // typicalHours takes the median cost of a few readings of each hour.
 func (r *Replay) typicalHours(readings []reading) (hours []hour) {
-	const few = 9
+	const enough = 9
 	var some []reading
 	for len(readings) > 0 {
 		until := r.intervals[readings[0].at].end.Add(time.Hour)
 		n, _ := slices.BinarySearchFunc(readings, until, func(x reading, t time.Time) int { return r.intervals[x.at].end.Compare(t) })
 		some = some[:0]
-		for i := range min(few, n) {
-			some = append(some, readings[i*n/min(few, n)])
+		for i := range min(enough, n) {
+			some = append(some, readings[i*n/min(enough, n)])
 		}
 		slices.SortFunc(some, func(a, b reading) int { return cmp.Compare(a.use/a.rate, b.use/b.rate) })
 		hours, readings = append(hours, hour{reading: some[len(some)/2], last: readings[n-1].at}), readings[n:]
@@ -122,19 +124,46 @@ func (c *cost) findLasting() {
 
 // findToday goes by the last few readings under a load that says anything. If
 // those are of a job that also ran an hour or a day before, it goes by the ones before it.
-func (r *Replay) findToday(c *cost, readings []reading) {
+func (r *Replay) findToday(c *cost, all []reading) {
 	const slight = 0.1
 	busiest := slices.MaxFunc(c.hours, func(a, b hour) int { return byRate(a.reading, b.reading) }).rate
-	readings = slices.DeleteFunc(readings, func(x reading) bool { return x.rate < slight*busiest })
-	spell := c.lastSpell(readings, r.tuned.Replay.Costlier)
-	if spell > 0 && r.recurs(c, readings, spell) {
-		c.lastSpell(readings[:spell], r.tuned.Replay.Costlier)
+	telling := slices.DeleteFunc(slices.Clone(all), func(x reading) bool { return x.rate < slight*busiest })
+	spell := c.lastSpell(telling, r.tuned.Replay.Costlier)
+	if spell > 0 && r.recurs(c, c.today, telling[len(telling)-1], telling[:spell]) {
+		c.lastSpell(telling[:spell], r.tuned.Replay.Costlier)
 	}
+
+	newest, usual := all[len(all)-1], c.today
+	if newest.rate < slight*busiest {
+		usual = c.levelAtRatesLike(newest)
+	}
+	if level := c.level(newest); level > alike*usual && !r.recurs(c, level, newest, all) {
+		c.feared = level / usual * c.today * c.at(busiest)
+	}
+}
+
+// few readings are enough to outvote a stray one.
+const few = 5
+
+// alike is the factor within which two levels may be one.
+const alike = 1.25
+
+// levelAtRatesLike is the usual level under a load like a reading's, or its own if there was none.
+func (c *cost) levelAtRatesLike(x reading) float64 {
+	var levels []float64
+	for _, h := range c.hours {
+		if max(h.rate, x.rate) < alike*min(h.rate, x.rate) {
+			levels = append(levels, c.level(h.reading))
+		}
+	}
+	if len(levels) == 0 {
+		return c.level(x)
+	}
+	return median(levels)
 }
 
 // lastSpell sets today's level, and gives the index of the reading since which it has held.
 func (c *cost) lastSpell(readings []reading, tolerance float64) int {
-	const few = 5
 	newest := slices.Clone(readings[max(len(readings)-few, 0):])
 	slices.SortFunc(newest, func(a, b reading) int { return cmp.Compare(c.level(a), c.level(b)) })
 	c.today, c.rate = c.level(newest[len(newest)/2]), newest[len(newest)/2].rate
@@ -148,15 +177,20 @@ func (c *cost) lastSpell(readings []reading, tolerance float64) int {
 	return first
 }
 
-// recurs reports whether the level of the last spell came and went an hour or a day earlier.
-func (r *Replay) recurs(c *cost, readings []reading, spell int) bool {
-	const alike = 1.25
-	now := r.intervals[readings[len(readings)-1].at]
+// recurs reports whether a level came and went an hour or a day before a reading.
+func (r *Replay) recurs(c *cost, level float64, newest reading, earlier []reading) bool {
+	now := &r.intervals[newest.at]
 	leeway := time.Duration(3 * now.seconds * float64(time.Second))
-	for _, x := range readings[:spell] {
+	var lower int // readings in between
+	for _, x := range slices.Backward(earlier) {
 		ago := now.end.Sub(r.intervals[x.at].end)
-		onTime := (ago-time.Hour).Abs() <= leeway || (ago-24*time.Hour).Abs() <= leeway
-		if onTime && c.level(x)*alike >= c.today && c.hours[c.hourOf(x.at)].lasting*alike < c.today {
+		if ago > day+leeway {
+			break
+		}
+		onTime := (ago-time.Hour).Abs() <= leeway || (ago-day).Abs() <= leeway
+		if c.level(x)*alike < level {
+			lower++
+		} else if onTime && lower >= few && c.hours[c.hourOf(x.at)].lasting*alike < level {
 			return true
 		}
 	}

@@ -20,7 +20,7 @@ func (r *Replay) Margins() []lang.Millicores {
 			in := &r.intervals[t]
 			s := &in.samples[w]
 			demands.add(s.demand)
-			if in.verdict == record.Met && s.limit > 0 && !s.warmingUp {
+			if in.verdict == record.Met && s.limit > 0 && !s.warmingUp && !s.saturated {
 				busiest.add(min(s.use/s.limit, 1))
 			}
 		}

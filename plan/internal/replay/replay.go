@@ -35,6 +35,9 @@ type Replay struct {
 	intervals []interval
 	// Doubts count the samples of each worker that were not believed.
 	Doubts []Doubt
+	// Feared is what each worker would use in its busiest hour if a rise in cost
+	// lasts that is too new, or under too slight a load, to go by. It is 0 if there is none.
+	Feared []record.Usage
 }
 
 // Doubt is the samples of one worker that cannot be true.
@@ -94,6 +97,7 @@ func Read(slo lang.SLO, workers []Worker, observations iter.Seq[*record.Observat
 	for w := range workers {
 		cost := r.fitCost(w)
 		r.findDemand(w, cost)
+		r.Feared = append(r.Feared, record.Usage(cost.feared)/record.Usage(workers[w].Replicas))
 	}
 	r.assignBlame()
 	freeSeen := r.findSlack()
