@@ -64,3 +64,24 @@ func TestAPinThatTheKernelRulesOutHoldsOnlyItsWorker(t *testing.T) {
 		t.Errorf("another topology's worker was left with %s", limit)
 	}
 }
+
+func TestStoredRowsFromTheFutureSteerNothing(t *testing.T) {
+	for _, connected := range []bool{true, false} {
+		r := withRealPlanner(t)
+		must(r.engine().Observe(t.Context(), r.config, engine.ObserveOptions{For: 10 * time.Minute}))
+		if !connected {
+			r.config.Nodes[0].Runtime = nil
+		}
+		fresh := func() plan.Plan {
+			return must(r.engine().Plan(t.Context(), r.config, plan.Options{Horizon: 10 * time.Minute})).Plan
+		}
+		right := fresh()
+		for _, o := range r.observations("etl") {
+			o.End, o.Workers[0].Usage.Value = time.Now().AddDate(1, 0, 0).Add(o.End.Sub(r.world.Now())), 5
+			check(t, r.store.Record(t.Context(), o))
+		}
+		got := fresh()
+		equal(t, got.Changes, right.Changes)
+		mentions(t, got.Warnings, "from the future")
+	}
+}
