@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -20,6 +21,8 @@ type Replay struct {
 	Intervals    int       `json:"intervals"` // in which events arrived
 	MissedBefore int       `json:"missed_before"`
 	MissedAfter  int       `json:"missed_after"`
+	// MissedRecorded did miss, under the limits, costs and replicas of their time.
+	MissedRecorded int `json:"missed_recorded"`
 
 	Horizon Seconds `json:"horizon_s"`
 	// Coverage is the share of the horizon for which every worker has a record.
@@ -30,7 +33,7 @@ type Replay struct {
 	AcceptedBy string `json:"accepted_by,omitempty"`
 }
 
-// Peak is the interval that set a limit: the worker's busiest of those that the limit holds.
+// Peak is the interval that set a limit: the worker's busiest of those that the limit keeps up with.
 type Peak struct {
 	At   time.Time               `json:"at"`
 	CPU  lang.Millicores         `json:"cpu_millicores"` // at today's cost and replicas
@@ -95,7 +98,7 @@ func (s *sizing) holdUncovered(summary *Replay, lacks map[*worker]replay.Lack, a
 	s.exploring = true
 	var advice string
 	switch {
-	case accepted == 0 || summary.Lack != "":
+	case accepted == 0 || summary.Lack != "" || slices.ContainsFunc(slices.Collect(maps.Values(lacks)), func(l replay.Lack) bool { return l.Apart > 0 }):
 	case s.isOutdated(accepted):
 		advice = ", and " + s.ageFacts()
 	default:
@@ -123,6 +126,8 @@ func (s *sizing) holdUncovered(summary *Replay, lacks map[*worker]replay.Lack, a
 func lackFacts(lack replay.Lack, horizon time.Duration) string {
 	const timeOfDay = "15:04"
 	switch {
+	case lack.Apart > 0:
+		return fmt.Sprintf("has intervals that are %s apart and shorter than that; if each stands for all of it, import them with that window_s", span(lack.Apart))
 	case lack.Daily:
 		return fmt.Sprintf("has nothing from %s to %s UTC on any day", lack.Gap.From.Format(timeOfDay), lack.Gap.To.Format(timeOfDay))
 	case lack.Gap.Length() > 0:
@@ -183,6 +188,7 @@ func (e *evidence) show(s *sizing, o *Outlook) {
 	before, after := e.judge(s.limitsBy(func(w *worker) record.Limit { return w.current.Value })), e.judge(s.plannedLimits())
 	o.Replay = new(e.summary)
 	o.Replay.Intervals, o.Replay.MissedBefore, o.Replay.MissedAfter = after.Intervals, before.Missed, after.Missed
+	o.Replay.MissedRecorded = after.Recorded
 	if after.Intervals > 0 {
 		o.MissProbability = significant(lang.Share(after.Missed) / lang.Share(after.Intervals))
 	}

@@ -119,7 +119,7 @@ func (s *sizing) peakFacts(r *replay.Replay, worker int, result replay.Result) s
 		facts += "; it was throttled in " + intervals(throttled.Value)
 	}
 	if !held.End.IsZero() && highest.Demand > higher*held.Demand {
-		facts += fmt.Sprintf("; a brief %s (%s) is left to the budget", millicores(highest.Demand), moment(highest.End))
+		facts += fmt.Sprintf("; a higher, brief %s (%s) is left to the budget", millicores(highest.Demand), moment(highest.End))
 	}
 	return facts
 }

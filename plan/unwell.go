@@ -29,30 +29,33 @@ func (s *sizing) holdIfUnwell() {
 	} else if moving {
 		s.holdAsObserved(Yielding, Reason{Draining, fmt.Sprintf("its backlog has fallen from %s events, but %s still wait", count(t.From), count(t.To))})
 	}
-	if t, rising := s.record.FailureTrend(); rising {
+	if t, rising := s.record.FailureTrend(s.options.Horizon); rising {
 		s.holdAsObserved(Yielding, Reason{FailuresRising, fmt.Sprintf("its failures have risen from %s to %s", count(t.From), perSecond(lang.Rate(t.To)))})
 	}
 }
 
-// latestMiss looks further back for a fixed plan, which no next pass corrects.
+// latestMiss looks further back for a fixed plan, which no next pass corrects: at
+// the last three intervals, and at the last thirty if a tenth of those missed.
 func (s *sizing) latestMiss() (history.Interval, bool) {
-	intervals := 1
-	if s.options.Horizon > 0 {
-		intervals = 3
+	const few, lately = 3, 30
+	if s.options.Horizon == 0 {
+		return s.record.Newest(), s.record.Newest().Missed()
 	}
-	for _, in := range slices.Backward(s.record.Recent[max(len(s.record.Recent)-intervals, 0):]) {
+	recent := s.record.Recent[max(len(s.record.Recent)-lately, 0):]
+	var misses, latest int
+	for i, in := range recent {
 		if in.Missed() {
-			return in, true
+			misses, latest = misses+1, i
 		}
 	}
-	return history.Interval{}, false
+	return recent[latest], misses >= few || (misses > 0 && latest >= len(recent)-few)
 }
 
 // missFacts gives "p95 is 450ms, over the SLO of 200ms".
 func (s *sizing) missFacts(miss history.Interval) string {
 	verb := "is"
 	if !miss.End.Equal(s.newest.End) {
-		verb = "has just been"
+		verb = "has lately been"
 	}
 	if miss.AtLeast {
 		verb += " at least"

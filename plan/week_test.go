@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -100,6 +101,17 @@ func TestADefaultPlanHoldsWhatTheWeekShows(t *testing.T) {
 		"an hourly burst that has just begun": {940, 1100, "", func(ago int) minute {
 			return minute{use: pick[record.Usage]((ago+2)%hour < 3, 800, 200)}
 		}},
+		"a weekday job that is running on Monday": {1100, 1300, "used 9", func(ago int) minute {
+			rate := pick[lang.Rate](byDay(ago), 1000, 300)
+			running := (ago+30)%day < 60 && (ago+30)/day != 1 && (ago+30)/day != 2
+			return minute{use: record.Usage(rate)*0.8 + pick[record.Usage](running, 700, 0), rate: rate}
+		}},
+		"a cost that cycles at a flat rate": {850, 950, "used 7", func(ago int) minute {
+			return minute{use: record.Usage(500 + 200*math.Cos(2*math.Pi*float64(ago)/(12*hour)))}
+		}},
+		"a weekly job that the budget would allow": {1400, 1550, "used 14", func(ago int) minute {
+			return minute{use: pick[record.Usage](ago/30 == 200, 1400, 200)}
+		}},
 		"one brief spike": {470, 600, "is left to the budget", func(ago int) minute {
 			return minute{use: pick[record.Usage](ago == 2*day, 1200, 400)}
 		}},
@@ -134,7 +146,7 @@ func TestADefaultPlanHoldsWhatTheWeekShows(t *testing.T) {
 		}},
 		"a backlog gauge that stands still": {470, 560, "", func(int) minute { return minute{use: 400, backlog: record.Some(5e5)} }},
 		"a few impossible rows": {470, 560, "", func(ago int) minute {
-			return minute{use: pick[record.Usage](ago/100 == 30, 50_000, 400), latency: 40}
+			return minute{use: pick[record.Usage](ago%(2*day) == 900, 3500, 400), latency: 40}
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -172,6 +184,12 @@ func TestNoCutWhileATopologyIsUnwell(t *testing.T) {
 		}},
 		"a growing backlog that loses a partition": {plan.Draining, func(ago int) minute {
 			return minute{use: 600, backlog: record.Some(float64(max(60-ago, 0)) * pick(ago < 1, 5000.0, 20_000))}
+		}},
+		"failures that rose two hours ago": {plan.FailuresRising, func(ago int) minute {
+			return minute{use: 600, failures: record.Some(pick[lang.Rate](ago < 2*hour, 30, 0))}
+		}},
+		"a backlog that creeps up": {plan.BacklogGrowing, func(ago int) minute {
+			return minute{use: 600, backlog: record.Some(float64(max(day-ago, 0)) * 10)}
 		}},
 		"rising failures": {plan.FailuresRising, func(ago int) minute {
 			return minute{use: 600, failures: record.Some(lang.Rate(max(10-ago, 0)))}
@@ -239,7 +257,7 @@ func TestThePlanSaysWhatItStandsOn(t *testing.T) {
 		return pick(nightly(ago, 90), minute{use: 500, limit: 500, latency: 9000}, minute{use: 180, limit: 500})
 	})
 	p, end := s.weekly(), s.snapshot.Now
-	want := plan.Replay{From: end.AddDate(0, 0, -7), To: end, Intervals: week, MissedBefore: 7 * 90, Horizon: 60 * week, Coverage: 1}
+	want := plan.Replay{From: end.AddDate(0, 0, -7), To: end, Intervals: week, MissedBefore: 7 * 90, MissedRecorded: 7 * 90, Horizon: 60 * week, Coverage: 1}
 	if got := *p.Topologies[0].Replay; got != want {
 		t.Errorf("the replay is %+v, want %+v", got, want)
 	}
@@ -293,16 +311,44 @@ func TestAHorizonIsOfferedOnlyWhileItWouldBeAccepted(t *testing.T) {
 	s.fixed().gives(0, 2000, 2000)
 }
 
-func TestACostThatHasJustRisenIsNotCutOn(t *testing.T) {
+func TestARiseInCostThatMayBeAReleaseIsNotCutOn(t *testing.T) {
 	for name, c := range map[string]struct {
-		minutes int
-		byNight lang.Rate
-	}{"a minute ago": {1, 500}, "under a slight load": {90, 40}} {
+		costlier func(ago int) bool
+		byNight  lang.Rate
+	}{
+		"a minute ago":                {func(ago int) bool { return ago < 1 }, 500},
+		"under a slight load":         {func(ago int) bool { return ago < 90 }, 40},
+		"rolled back an hour earlier": {func(ago int) bool { return ago < 20 || (ago > 50 && ago < 70) }, 500},
+		"rolled back a day earlier":   {func(ago int) bool { return ago%day < 20 && ago < 2*day }, 500},
+	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			lived(t, roomyWorker, week, func(ago int) minute {
 				rate := pick(byDay(ago), 1000, c.byNight)
-				return minute{use: record.Usage(rate) * pick[record.Usage](ago < c.minutes, 0.8, 0.4), rate: rate}
+				return minute{use: record.Usage(rate) * pick[record.Usage](c.costlier(ago), 0.8, 0.4), rate: rate}
 			}).weekly().gives(0, 2000, 2000).because(0, plan.Waiting, "more than usual")
 		})
+	}
+}
+
+func TestWithNoRatesAUseAboveEveryEarlierDayIsNotCutOn(t *testing.T) {
+	s := newScene(t, "%s", roomyWorker)
+	for ago := week - 1; ago >= 0; ago-- {
+		use := pick[record.Usage](byDay(ago), 600, 200) * pick[record.Usage](ago < hour, 2, 1)
+		s.observe(1, record.Traffic{Latency: record.Some[record.Milliseconds](40)}, sample(2000, use, 0))
+	}
+	s.weekly().gives(0, 2000, 2000).because(0, plan.Waiting, "1200m")
+}
+
+func TestAFixedPlanCutsNothingWhileMissesComeAndGo(t *testing.T) {
+	lived(t, roomyWorker, week, func(ago int) minute {
+		return minute{use: 400, latency: pick[record.Milliseconds](ago < hour && ago/4%2 == 1, 3000, 0)}
+	}).weekly().gives(0, 2000, 2000).because(0, plan.SLOMissed, "has lately been 3s")
+}
+
+func TestRowsThatLackTheirWindowAreNotOfferedAMinute(t *testing.T) {
+	p := lived(t, roomyWorker, week, func(ago int) minute { return minute{use: 400, missing: ago%5 != 0} }).weekly()
+	if offered := p.because(0, plan.ShortRecord, "5m apart").Topologies[0].Replay.AcceptedBy; offered != "" {
+		t.Errorf("-horizon=%s is offered", offered)
 	}
 }

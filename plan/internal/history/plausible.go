@@ -19,14 +19,14 @@ const (
 
 // Disbelieve makes a use unknown if it cannot be true, and says why.
 func Disbelieve(s *record.WorkerSample, rate record.Maybe[lang.Rate]) Implausibility {
-	// A CFS burst can double the quota of one period, and rounding matters to small limits.
-	const farOver, rounding = 2, 10
+	// Counters are not read at an interval's very ends, and rounding matters to small limits.
+	const farOver, rounding = 1.25, 10
 	why := Plausible
 	switch limit := s.Limit.Value; {
 	case !s.Usage.Known:
 	case s.Usage.Value <= 0 && rate.Value > 0:
 		why = NoUse
-	case limit != record.NoLimit && s.Usage.Value > record.Usage(farOver*limit+rounding):
+	case limit != record.NoLimit && s.Usage.Value > farOver*record.Usage(limit)+rounding:
 		why = OverLimit
 	}
 	if why != Plausible {

@@ -55,7 +55,7 @@ func (r *Replay) fitCost(worker int) cost {
 		}
 	}
 	if len(readings) == 0 {
-		return cost{}
+		return cost{feared: r.fearedWithoutRates(worker)}
 	}
 	c := cost{hours: r.typicalHours(readings)}
 	c.busiestRate = slices.MaxFunc(readings, byRate).rate
@@ -120,81 +120,6 @@ func (c *cost) findLasting() {
 		}
 		c.hours[i].lasting = median(levels)
 	}
-}
-
-// findToday goes by the last few readings under a load that says anything. If
-// those are of a job that also ran an hour or a day before, it goes by the ones before it.
-func (r *Replay) findToday(c *cost, all []reading) {
-	const slight = 0.1
-	busiest := slices.MaxFunc(c.hours, func(a, b hour) int { return byRate(a.reading, b.reading) }).rate
-	telling := slices.DeleteFunc(slices.Clone(all), func(x reading) bool { return x.rate < slight*busiest })
-	spell := c.lastSpell(telling, r.tuned.Replay.Costlier)
-	if spell > 0 && r.recurs(c, c.today, telling[len(telling)-1], telling[:spell]) {
-		c.lastSpell(telling[:spell], r.tuned.Replay.Costlier)
-	}
-
-	newest, usual := all[len(all)-1], c.today
-	if newest.rate < slight*busiest {
-		usual = c.levelAtRatesLike(newest)
-	}
-	if level := c.level(newest); level > alike*usual && !r.recurs(c, level, newest, all) {
-		c.feared = level / usual * c.today * c.at(busiest)
-	}
-}
-
-// few readings are enough to outvote a stray one.
-const few = 5
-
-// alike is the factor within which two levels may be one.
-const alike = 1.25
-
-// levelAtRatesLike is the usual level under a load like a reading's, or its own if there was none.
-func (c *cost) levelAtRatesLike(x reading) float64 {
-	var levels []float64
-	for _, h := range c.hours {
-		if max(h.rate, x.rate) < alike*min(h.rate, x.rate) {
-			levels = append(levels, c.level(h.reading))
-		}
-	}
-	if len(levels) == 0 {
-		return c.level(x)
-	}
-	return median(levels)
-}
-
-// lastSpell sets today's level, and gives the index of the reading since which it has held.
-func (c *cost) lastSpell(readings []reading, tolerance float64) int {
-	newest := slices.Clone(readings[max(len(readings)-few, 0):])
-	slices.SortFunc(newest, func(a, b reading) int { return cmp.Compare(c.level(a), c.level(b)) })
-	c.today, c.rate = c.level(newest[len(newest)/2]), newest[len(newest)/2].rate
-	first := len(readings) - 1
-	for i := first; i >= 0 && first-i <= few; i-- {
-		if c.level(readings[i])*tolerance >= c.today {
-			first = i
-		}
-	}
-	c.since = readings[first].at
-	return first
-}
-
-// recurs reports whether a level came and went an hour or a day before a reading.
-func (r *Replay) recurs(c *cost, level float64, newest reading, earlier []reading) bool {
-	now := &r.intervals[newest.at]
-	leeway := time.Duration(3 * now.seconds * float64(time.Second))
-	var lower int // readings in between
-	for _, x := range slices.Backward(earlier) {
-		ago := now.end.Sub(r.intervals[x.at].end)
-		if ago > day+leeway {
-			break
-		}
-		onTime := (ago-time.Hour).Abs() <= leeway || (ago-day).Abs() <= leeway
-		if c.level(x)*alike < level {
-			lower++
-		} else if onTime && lower >= few && c.hours[c.hourOf(x.at)].lasting*alike < level {
-			return true
-		}
-	}
-	return false
 }
 
 func (c *cost) hourOf(at int) int {

@@ -61,6 +61,8 @@ type Lack struct {
 	// set, that recurs each day, and only its times of day count.
 	Gap   Stretch
 	Daily bool
+	// Apart is set where most intervals stand alone, to the usual time from one to the next.
+	Apart time.Duration
 }
 
 // Lacks reports whether the record falls short of a horizon, less short gaps.
@@ -80,6 +82,9 @@ func (c Coverage) Lacks(horizon time.Duration) (Lack, bool) {
 	}
 	switch {
 	case lack.Covered.Seconds() < leastCovered*horizon.Seconds():
+		if n := len(c.stretches); n > few && lack.Covered > few*c.window && c.stretches[n/2].Length() < 2*c.window && c.stretches[n-1].Length() < 2*c.window {
+			lack.Apart = c.stretches[n/2].To.Sub(c.stretches[n/2-1].To)
+		}
 	case longest.Length() > max(horizon/gapsInHorizon, 2*c.window):
 		lack.Gap = longest
 	default:

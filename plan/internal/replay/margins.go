@@ -9,7 +9,7 @@ import (
 )
 
 // Margins are the least limits that leave each worker no busier than is known to
-// be safe, and let it keep up with a peak that comes again, however brief.
+// be safe, and let it keep up with a peak that lasts or comes again.
 func (r *Replay) Margins() []lang.Millicores {
 	const proof = 10 // intervals
 	allowed := r.Allowance(r.tuned.Risk.BudgetShare)
@@ -24,7 +24,7 @@ func (r *Replay) Margins() []lang.Millicores {
 				busiest.add(min(s.use/s.limit, 1))
 			}
 		}
-		margin := max(demands.last()/max(busiest.last(), r.tuned.Replay.Busiest), r.recurringPeak(w)*r.tuned.Replay.OverRecurring)
+		margin := max(demands.last()/max(busiest.last(), r.tuned.Replay.Busiest), max(r.recurringPeak(w), r.lastingPeak(w))*r.tuned.Replay.OverRecurring)
 		margins[w] = lang.Millicores(math.Ceil(min(margin, math.MaxInt32)))
 	}
 	return margins
@@ -53,6 +53,23 @@ func (r *Replay) recurringPeak(worker int) float64 {
 	}
 	days.add(peak)
 	return days.last()
+}
+
+// lastingPeak is the highest demand that lasted too long to be let build a
+// backlog. Seen once in a week, it may well be a weekly job.
+func (r *Replay) lastingPeak(worker int) float64 {
+	const lasting = 10 * 60 // seconds
+	var peak float32
+	for t := range r.intervals {
+		least, seconds := float32(math.MaxFloat32), 0.0
+		for i := t; i < len(r.intervals) && least > peak && seconds < lasting; i++ {
+			least, seconds = min(least, r.intervals[i].samples[worker].demand), seconds+r.intervals[i].seconds
+		}
+		if seconds >= lasting {
+			peak = max(peak, least)
+		}
+	}
+	return float64(peak)
 }
 
 // highest keeps the highest few of some values.

@@ -18,9 +18,8 @@ func (r *Replay) Predict(limits []lang.Millicores) (Prediction, bool) {
 	var held []*interval
 	var peak float32
 	for t := range r.intervals {
-		in, behind := &r.intervals[t], run.isBehind()
-		run.step(in)
-		if !behind && !run.isBehind() && !in.idle() && in.demand >= near*peak {
+		in := &r.intervals[t]
+		if _, keptUp := run.follow(in); keptUp && !in.idle() && in.demand >= near*peak {
 			held, peak = append(held, in), max(peak, in.demand)
 		}
 	}

@@ -12,9 +12,10 @@ import (
 type Result struct {
 	Intervals int // in which events arrived
 	Missed    int
+	Recorded  int // as missed, under the limits, costs and replicas of the time
 	// Avoidable counts the intervals in which more CPU was needed to show that the SLO holds.
 	Avoidable int
-	// Held is each worker's highest demand in an interval that the limits hold,
+	// Held is each worker's highest demand in an interval that the limits keep up with,
 	// and Highest that in any.
 	Held, Highest []Peak
 }
@@ -35,19 +36,22 @@ func (r *Replay) Run(limits []lang.Millicores) Result {
 	run := r.newRun(floatsOf(limits))
 	for t := range r.intervals {
 		in := &r.intervals[t]
-		short := run.step(in)
+		short, keptUp := run.follow(in)
 		if short {
 			result.Avoidable++
 		}
 		if !in.idle() && (in.latency.Known || in.demand > 0) {
 			result.Intervals++
+			if in.verdict == record.Missed {
+				result.Recorded++
+			}
 			if run.missed(in, short) {
 				result.Missed++
 			}
 		}
 		for w := range in.samples {
 			in.raise(&result.Highest[w], w)
-			if !short {
+			if keptUp {
 				in.raise(&result.Held[w], w)
 			}
 		}
@@ -78,6 +82,13 @@ type run struct {
 
 func (r *Replay) newRun(limits []float64) *run {
 	return &run{limits: limits, patience: r.tail() + r.tuned.Replay.Luck, headStart: r.tuned.Replay.HeadStart, work: make([]float64, len(limits))}
+}
+
+// follow is step, and also reports whether no backlog came into the interval or left it.
+func (r *run) follow(in *interval) (short, keptUp bool) {
+	behind := r.isBehind()
+	short = r.step(in)
+	return short, !behind && !r.isBehind()
 }
 
 // step reports whether the limits fall short in the next interval.

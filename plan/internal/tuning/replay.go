@@ -5,7 +5,7 @@ type Replay struct {
 	// Busiest is the share of its limit that a worker may use, unless the record
 	// shows it meeting the SLO at more. Real engines miss sooner than a queue does.
 	Busiest float64 `off:"1"`
-	// OverRecurring multiplies a peak that comes again. The budget alone would allow an outage each day.
+	// OverRecurring multiplies a peak that lasts or comes again. The budget alone would allow an outage each day.
 	OverRecurring float64 `off:"0"`
 	// Luck is how many more e-folds of the wait's tail the worst intervals see than the usual one.
 	Luck float64 `off:"0"`

@@ -29,7 +29,9 @@ type Deferral struct {
 func DeferralOf(p plan.Plan) *Deferral {
 	var d Deferral
 	waiting, cuttable := map[string]bool{}, map[string]bool{}
+	var covered bool // some worker's record is long enough
 	for _, c := range p.Changes {
+		covered = covered || (c.Peak != nil && !awaitsRecord(c))
 		waiting[c.Topology] = waiting[c.Topology] || awaitsRecord(c)
 		if IsDeferred(c) {
 			d.Workers, cuttable[c.Topology] = append(d.Workers, c), true
@@ -41,7 +43,7 @@ func DeferralOf(p plan.Plan) *Deferral {
 		return nil
 	}
 	d.Lacks, d.Saving = lacks(lacking, len(p.Topologies)), saving(d.Workers)
-	d.advise(slices.DeleteFunc(lacking, func(o plan.Outlook) bool { return !cuttable[o.Name] }), replayed)
+	d.advise(slices.DeleteFunc(lacking, func(o plan.Outlook) bool { return !cuttable[o.Name] }), replayed, covered)
 	return &d
 }
 
@@ -97,7 +99,7 @@ func saving(workers []plan.ResourceChange) string {
 }
 
 // advise names the shortest of the horizons that the topologies with something to cut accept.
-func (d *Deferral) advise(cuttable, replayed []plan.Outlook) {
+func (d *Deferral) advise(cuttable, replayed []plan.Outlook, covered bool) {
 	d.Advice = `Record more with "vrb watch -dry-run", or from Prometheus with "vrb observe -since"`
 	var shortest time.Duration
 	var horizon string
@@ -116,8 +118,8 @@ func (d *Deferral) advise(cuttable, replayed []plan.Outlook) {
 	d.Advice += ". Or accept the shorter record (apply and export take the same flag):"
 	d.Command = "vrb plan -horizon=" + horizon
 	d.Risk = "Those limits hold only what that record shows: a nightly job or a busier day could break the SLO."
-	if slices.ContainsFunc(replayed, func(o plan.Outlook) bool { return o.Replay.AcceptedBy != horizon && !slices.Contains(refused, o.Name) }) {
-		d.Risk += " Topologies with a longer record are then sized on " + horizon + " too, unless -target leaves them out."
+	if covered || slices.ContainsFunc(replayed, func(o plan.Outlook) bool { return o.Replay.AcceptedBy != horizon && !slices.Contains(refused, o.Name) }) {
+		d.Risk += " Workers with a longer record then lose their earlier peaks too, so name only the others with -target."
 	}
 	if refused != nil {
 		d.Risk += " No horizon accepts the record of " + someOf(refused) + "."

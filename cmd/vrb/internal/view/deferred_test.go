@@ -26,7 +26,7 @@ func held(topology, worker string, cause plan.Cause, limit, possible record.Limi
 func recorded(topology string, length time.Duration, acceptedBy string) plan.Outlook {
 	const week = 7 * 24 * time.Hour
 	return plan.Outlook{Name: topology, SLO: 200, Statistic: "p95", Replay: &plan.Replay{
-		From: monday.Add(-length), To: monday, Intervals: int(length.Minutes()), MissedBefore: 2, MissedAfter: 1,
+		From: monday.Add(-length), To: monday, Intervals: int(length.Minutes()), MissedBefore: 2, MissedRecorded: 2, MissedAfter: 1,
 		Horizon: plan.Seconds(week.Seconds()), Coverage: 0.999, Lack: "the record covers " + view.Duration(length), AcceptedBy: acceptedBy,
 	}}
 }
@@ -66,7 +66,7 @@ Record more with "vrb watch -dry-run", or from Prometheus with "vrb observe -sin
 
   vrb plan -horizon=90m
 
-Those limits hold only what that record shows: a nightly job or a busier day could break the SLO. Topologies with a longer record are then sized on 90m too, unless -target leaves them out.
+Those limits hold only what that record shows: a nightly job or a busier day could break the SLO. Workers with a longer record then lose their earlier peaks too, so name only the others with -target.
 
 No changes. Nothing is cut while a topology is in trouble, for the reasons given.
 `)

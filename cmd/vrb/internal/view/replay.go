@@ -23,9 +23,12 @@ func ReviewReplay(r plan.Replay) ReplayReview {
 	review := ReplayReview{
 		Dates:    dates(r.From, r.To),
 		Coverage: wholePercent(r.Coverage) + " of the " + Duration(time.Duration(float64(r.Horizon)*float64(time.Second))) + " horizon",
-		Outcome: fmt.Sprintf("would have missed %s of %s; the present limits missed %s",
-			grouped(float64(r.MissedAfter)), Count(r.Intervals, "interval"), grouped(float64(r.MissedBefore))),
 	}
+	present := "missed " + grouped(float64(r.MissedBefore))
+	if r.MissedBefore != r.MissedRecorded {
+		present = fmt.Sprintf("would have %s, where the record has %s", present, grouped(float64(r.MissedRecorded)))
+	}
+	review.Outcome = fmt.Sprintf("would have missed %s of %s; the present limits %s", grouped(float64(r.MissedAfter)), Count(r.Intervals, "interval"), present)
 	if r.Intervals == 0 {
 		review.Outcome = "had no events to replay"
 	}
@@ -49,6 +52,7 @@ func replayOfAll(p plan.Plan) *ReplayReview {
 		all.To = slices.MaxFunc([]time.Time{all.To, r.To}, time.Time.Compare)
 		all.Coverage, all.Intervals = min(all.Coverage, r.Coverage), all.Intervals+r.Intervals
 		all.MissedBefore, all.MissedAfter = all.MissedBefore+r.MissedBefore, all.MissedAfter+r.MissedAfter
+		all.MissedRecorded += r.MissedRecorded
 	}
 	if count < 2 {
 		return nil

@@ -70,7 +70,7 @@ func TestAMissedSLOIsCutLast(t *testing.T) {
 // waiting gives each topology a short record of its own. The word is in all that a saved plan could say of it.
 func waiting(p plan.Plan, word string) plan.Plan {
 	for i := range p.Topologies {
-		p.Topologies[i].Replay = &plan.Replay{Intervals: 10, MissedBefore: 1, Horizon: 3600, Coverage: 0.5, Lack: fmt.Sprint(word, i), AcceptedBy: "10m"}
+		p.Topologies[i].Replay = &plan.Replay{Intervals: 10, MissedBefore: 1, MissedRecorded: 1, Horizon: 3600, Coverage: 0.5, Lack: fmt.Sprint(word, i), AcceptedBy: "10m"}
 	}
 	for i := range p.Changes {
 		p.Changes[i].Hold, p.Changes[i].Possible, p.Changes[i].Peak = &plan.Reason{Code: plan.ShortRecord}, 120, &plan.Peak{CPU: 100}
