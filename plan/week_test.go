@@ -352,3 +352,21 @@ func TestRowsThatLackTheirWindowAreNotOfferedAMinute(t *testing.T) {
 		t.Errorf("-horizon=%s is offered", offered)
 	}
 }
+
+func TestRaisingAWorkerOffThePathPaysForNoCut(t *testing.T) {
+	limitAfter := func(side func(load float64) record.WorkerSample) record.Limit {
+		s, noise := newScene(t, twoWorkers), rand.New(rand.NewPCG(2, 2))
+		for range day {
+			load := 1 + 0.05*noise.NormFloat64()
+			s.observe(1, traffic(lang.Rate(30*load), 180), sample(2000, record.Usage(300*load), 0), side(load))
+		}
+		return s.fixed().limit(0)
+	}
+	calm := limitAfter(func(load float64) record.WorkerSample { return sample(2000, record.Usage(90*load), 0) })
+	throttled := limitAfter(func(load float64) record.WorkerSample {
+		return sample(110, record.Usage(90*load), lang.Share(0.5*load))
+	})
+	if throttled < calm*9/10 {
+		t.Errorf("it gets %s beside a throttled worker, and %s beside a calm one, at the same latency", throttled, calm)
+	}
+}

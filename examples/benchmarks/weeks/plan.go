@@ -17,7 +17,8 @@ import (
 // read it, so that a vrb of another version can be judged too.
 type planned struct {
 	Changes []struct {
-		Worker string `json:"worker"`
+		Worker string    `json:"worker"`
+		Hold   *struct{} `json:"hold"`
 		Change struct {
 			After struct {
 				CPU lang.Millicores `json:"cpu_millicores"`
@@ -31,6 +32,15 @@ type planned struct {
 			MissedAfter *int `json:"missed_after"`
 		} `json:"replay"`
 	} `json:"topologies"`
+}
+
+func (p planned) holdsCuts() bool {
+	for _, c := range p.Changes {
+		if c.Hold != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // limits leaves a worker that the plan does not name as it was recorded.

@@ -41,17 +41,17 @@ func summary(results []result) page.Section {
 
 // addCPU gives no credit for a mean that broken plans have lowered.
 func addCPU(table *page.Table, results []result, broken int) {
-	var ratios, withoutJobs []float64
+	var ratios, unhindered []float64
 	for _, r := range results {
 		ratios = append(ratios, r.overOracle(r.vrb))
-		if !r.HasBackgroundJob() {
-			withoutJobs = append(withoutJobs, r.overOracle(r.vrb))
+		if !r.HasBackgroundJob() && !r.plan.holdsCuts() {
+			unhindered = append(unhindered, r.overOracle(r.vrb))
 		}
 	}
 	mean := stat.Mean(ratios, nil)
 	table.Add("CPU over the oracle's, mean", fmt.Sprintf("%.3f", mean), fmt.Sprint(mostOverOracle), page.Result(broken == 0 && mean <= mostOverOracle))
-	if len(withoutJobs) > 0 {
-		table.Add(fmt.Sprintf("The same, in the %d weeks with no background job", len(withoutJobs)), fmt.Sprintf("%.3f", stat.Mean(withoutJobs, nil)), none, none)
+	if len(unhindered) > 0 {
+		table.Add(fmt.Sprintf("The same, in the %d weeks with no background job and no hold on cuts", len(unhindered)), fmt.Sprintf("%.3f", stat.Mean(unhindered, nil)), none, none)
 	}
 	table.Add("CPU over the oracle's, median", fmt.Sprintf("%.2f", median(ratios)), none, none)
 	table.Add("CPU over the oracle's, worst", fmt.Sprintf("%.2f", slices.Max(ratios)), none, none)

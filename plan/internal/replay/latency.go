@@ -12,12 +12,12 @@ import (
 const sampled = 400
 
 // findSlack takes the latency that no limit removes from each interval that was
-// not throttled, and for the others from the usual one of those. It reports
+// not throttled, and for the others from the busiest of those. It reports
 // false if there is none, and then takes the lowest latency.
 func (r *Replay) findSlack() (seen bool) {
 	const unknown = -1
-	target, stride := r.slo.Latency.Seconds(), len(r.intervals)/sampled+1
-	var free []float64
+	target := r.slo.Latency.Seconds()
+	free := make([]*interval, 0, len(r.intervals))
 	lowest := target
 	for t := range r.intervals {
 		in := &r.intervals[t]
@@ -30,13 +30,15 @@ func (r *Replay) findSlack() (seen bool) {
 		case in.verdict == record.Censored && !throttled:
 			in.slack = 0
 		}
-		if in.slack != unknown && (t%stride == 0 || len(free) == 0) {
-			free = append(free, in.slack)
+		if in.slack != unknown {
+			free = append(free, in)
 		}
 	}
 	usual := target - lowest
 	if len(free) > 0 {
-		usual = median(free)
+		free = thinned(free)
+		slices.SortFunc(free, func(a, b *interval) int { return cmp.Compare(a.demand, b.demand) })
+		usual = medianOf(free[len(free)*3/4:], func(in *interval) float64 { return in.slack })
 	}
 	for t := range r.intervals {
 		if in := &r.intervals[t]; in.slack == unknown {
@@ -68,13 +70,14 @@ func (r *Replay) calibrate(freeSeen bool) {
 		return
 	}
 	quarter := max(len(throttled)/4, enough)
+	mildest, worst := throttled[:quarter], throttled[len(throttled)-quarter:]
 	if !freeSeen {
-		free := medianOf(throttled[:quarter], func(in throttledInterval) float64 { return max(in.waited()-in.wait, in.waited()/4) })
+		slack := r.slo.Latency.Seconds() - unexplained(mildest, worst)
 		for t := range r.intervals {
-			r.intervals[t].slack = max(r.slo.Latency.Seconds()-free, r.intervals[t].slack)
+			r.intervals[t].slack = max(slack, 0)
 		}
 	}
-	slower := medianOf(throttled[len(throttled)-quarter:], func(in throttledInterval) float64 {
+	slower := medianOf(worst, func(in throttledInterval) float64 {
 		return (in.waited() - r.free(in.interval) - r.tuned.Replay.HeadStart) / in.wait
 	})
 	factor := float32(min(max(slower, 1), r.tuned.Replay.MostSlower))
@@ -83,6 +86,19 @@ func (r *Replay) calibrate(freeSeen bool) {
 			r.intervals[t].samples[w].lump *= factor
 		}
 	}
+}
+
+// unexplained is the latency of the mildest intervals, less as much of their wait
+// as latency is seen to follow. It does not follow that of a worker on a side
+// branch, whose raise must not pay for cuts in the others.
+func unexplained(mildest, worst []throttledInterval) float64 {
+	latencyOf, waitOf := func(in throttledInterval) float64 { return in.waited() }, func(in throttledInterval) float64 { return in.wait }
+	latency, wait := medianOf(mildest, latencyOf), medianOf(mildest, waitOf)
+	var felt float64
+	if more := medianOf(worst, waitOf) - wait; more > 0 {
+		felt = min(max((medianOf(worst, latencyOf)-latency)/more, 0), 1)
+	}
+	return max(latency-felt*wait, latency/4)
 }
 
 // throttledIntervals are some of the steady ones, mildest first.
