@@ -9,7 +9,7 @@ import (
 )
 
 // Margins are the least limits that leave each worker no busier than is known to
-// be safe, and let it keep up with a peak that lasts or comes again.
+// be safe, and let it keep up with its pauses, and a peak that lasts or comes again.
 func (r *Replay) Margins() []lang.Millicores {
 	const proof = 10 // intervals
 	allowed := r.Allowance(r.tuned.Risk.BudgetShare)
@@ -25,6 +25,7 @@ func (r *Replay) Margins() []lang.Millicores {
 			}
 		}
 		margin := max(demands.last()/max(busiest.last(), r.tuned.Replay.Busiest), max(r.recurringPeak(w), r.lastingPeak(w))*r.tuned.Replay.OverRecurring)
+		margin = max(margin, r.forPauses(w, demands.last()))
 		margins[w] = lang.Millicores(math.Ceil(min(margin, math.MaxInt32)))
 	}
 	return margins

@@ -67,10 +67,10 @@ func (in *interval) raise(peak *Peak, worker int) {
 
 // run is a replay under way.
 type run struct {
-	limits    []float64
-	patience  float64 // the longest wait in an unlucky interval, in mean waits
-	headStart float64 // in seconds
-	previous  *interval
+	limits            []float64
+	patience          float64 // the longest wait in an unlucky interval, in mean waits
+	headStart, target float64 // in seconds
+	previous          *interval
 	// work is what each worker has yet to do, in millicore-seconds. events are
 	// those not yet through all of them, which the workers behind have yet to feel.
 	work   []float64
@@ -81,7 +81,7 @@ type run struct {
 }
 
 func (r *Replay) newRun(limits []float64) *run {
-	return &run{limits: limits, patience: r.tail() + r.tuned.Replay.Luck, headStart: r.tuned.Replay.HeadStart, work: make([]float64, len(limits))}
+	return &run{limits: limits, patience: r.tail() + r.tuned.Replay.Luck, target: r.slo.Latency.Seconds(), headStart: r.tuned.Replay.HeadStart, work: make([]float64, len(limits))}
 }
 
 // follow is step, and also reports whether no backlog came into the interval or left it.
@@ -124,8 +124,29 @@ func (r *run) step(in *interval) (short bool) {
 	if asGood && in.blame == unavoidable {
 		return false
 	}
-	allowed := (in.slack + r.headStart) / r.patience
-	return behind || squares > allowed*allowed
+	return behind || r.delay(squares) > in.slack || r.cutsTooFar(in)
+}
+
+// delay is what mean waits, squared and summed, add to an unlucky interval's latency.
+func (r *run) delay(squares float64) float64 {
+	return max(r.patience*math.Sqrt(squares)-r.headStart, 0)
+}
+
+// cutsTooFar adds the cuts alone to a throttled interval's own latency. How much of
+// that a raise would remove is not known, since the worker may be on a side branch.
+func (r *run) cutsTooFar(in *interval) bool {
+	if !in.tightest.Known || in.verdict != record.Met {
+		return false
+	}
+	var now, then float64
+	for w := range in.samples {
+		s := &in.samples[w]
+		if recorded := float64(s.limit * s.growth); r.limits[w] < recorded {
+			after, before := s.meanWait(r.limits[w]), s.meanWait(recorded)
+			now, then = now+after*after, then+before*before
+		}
+	}
+	return in.waited()+r.delay(now)-r.delay(then) > r.target
 }
 
 // missed adds what the record shows whatever the limits, and leaves out what it only leaves in doubt.

@@ -74,7 +74,9 @@ func (r *Replay) precedentOf(c *cost, level float64, readings []reading) precede
 			continue
 		}
 		lower = 0
-		if !ended {
+		// Drift comes near a slight rise, and must not pass for it.
+		const mostOfTheWay = 0.7
+		if usual := c.hours[c.hourOf(x.at)].lasting; !ended || c.level(x) < usual+mostOfTheWay*(level-usual) {
 			continue
 		}
 		switch ago := now.end.Sub(r.intervals[x.at].end); {

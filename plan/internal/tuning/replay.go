@@ -7,6 +7,8 @@ type Replay struct {
 	Busiest float64 `off:"1"`
 	// OverRecurring multiplies a peak that lasts or comes again. The budget alone would allow an outage each day.
 	OverRecurring float64 `off:"0"`
+	// Pauses leaves room for those that the skew of a worker's use reveals.
+	Pauses bool
 	// Luck is how many more e-folds of the wait's tail the worst intervals see than the usual one.
 	Luck float64 `off:"0"`
 	// HeadStart is the wait, in seconds, that a quota forgives by letting a worker run at full speed until it is spent.
@@ -24,6 +26,6 @@ type Replay struct {
 }
 
 var defaultReplay = Replay{
-	Busiest: 0.8, OverRecurring: 1.03, Luck: 2, MostSlower: 10, HeadStart: 0.05, Optimiser: true,
+	Busiest: 0.8, OverRecurring: 1.03, Pauses: true, Luck: 2, MostSlower: 10, HeadStart: 0.05, Optimiser: true,
 	Shortfall: 1.25, Costlier: 1.1, LumpShare: 0.6,
 }
