@@ -78,7 +78,7 @@ func (r *Replay) calibrate(freeSeen bool) {
 		}
 	}
 	slower := medianOf(worst, func(in throttledInterval) float64 {
-		return (in.waited() - r.free(in.interval) - r.tuned.Replay.HeadStart) / in.wait
+		return (in.waited() - r.free(in.interval) - cfsPeriod/2) / in.wait
 	})
 	factor := float32(min(max(slower, 1), r.tuned.Replay.MostSlower))
 	for t := 0; t < len(r.intervals) && factor > 1; t++ {

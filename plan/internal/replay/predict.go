@@ -39,19 +39,18 @@ func (r *Replay) Predict(limits []lang.Millicores) (Prediction, bool) {
 // latencyUnder is in seconds. Under the recorded limits it is the recorded latency.
 func (r *Replay) latencyUnder(in *interval, limits []float64) (low, middle, high float64) {
 	const lumpDoubt, chance = 2, 1.1 // factors
-	var squares float64
+	var all waits
 	same := in.latency.Known
 	for w := range in.samples {
 		s := &in.samples[w]
-		wait := s.meanWait(max(limits[w], float64(s.demand)*1.01+1))
-		squares, same = squares+wait*wait, same && limits[w] == float64(s.limit) && s.growth == 1
+		all.add(s.meanWait(max(limits[w], float64(s.demand)*1.01+1)), limits[w])
+		same = same && limits[w] == float64(s.limit) && s.growth == 1
 	}
 	if same {
 		return in.waited(), in.waited(), in.waited()
 	}
-	wait := r.tail() * math.Sqrt(squares)
-	added := func(wait float64) float64 { return max(wait-r.tuned.Replay.HeadStart, 0) }
-	return r.free(in)/chance + added(wait/lumpDoubt), r.free(in) + added(wait), r.free(in)*chance + wait*math.Sqrt(lumpDoubt)
+	free, tail, headStart := r.free(in), r.tail(), r.tuned.Replay.HeadStart
+	return free/chance + all.delay(tail/lumpDoubt, headStart), free + all.delay(tail, headStart), free*chance + all.delay(tail*math.Sqrt(lumpDoubt), 0)
 }
 
 func quantile(seconds []float64, p float64) record.Milliseconds {

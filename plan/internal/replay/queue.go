@@ -18,6 +18,24 @@ func (s *sample) meanWait(limit float64) float64 {
 	return float64(s.lump*s.demand) / (2 * limit * (limit - float64(s.demand)))
 }
 
+// waits are the mean waits of the workers along a chain.
+type waits struct{ squares, ahead float64 }
+
+// add counts one worker's. A quota lets a worker run at full speed until it is
+// spent, which is the more of a head start the less of a core it is.
+func (w *waits) add(wait, limit float64) {
+	const least = 0.2
+	w.squares, w.ahead = w.squares+wait*wait, w.ahead+wait*wait*max(1-limit/1000, least)
+}
+
+// delay is what they add to a latency, in seconds, at some multiple of their mean.
+func (w waits) delay(multiple, headStart float64) float64 {
+	if w.squares == 0 {
+		return 0
+	}
+	return max(multiple*math.Sqrt(w.squares)-headStart*w.ahead/w.squares, 0)
+}
+
 // lateShare is the share of events that the SLO lets be late.
 func (r *Replay) lateShare() float64 {
 	if r.slo.Percentile == lang.Mean {

@@ -98,17 +98,18 @@ func (r *run) step(in *interval) (short bool) {
 		r.asGood = true
 	}
 	r.previous = in
-	var squares float64
+	var all waits
+	var overloaded bool
 	asGood, asBad := r.asGood, true
 	for w := range in.samples {
 		s, limit := &in.samples[w], r.limits[w]
 		recorded := float64(s.limit * s.growth)
 		asGood, asBad = asGood && s.limit > 0 && limit >= recorded, asBad && limit <= recorded
-		wait := math.Inf(1)
 		if limit > float64(s.demand) {
-			wait = s.meanWait(limit)
+			all.add(s.meanWait(limit), limit)
+		} else {
+			overloaded = true
 		}
-		squares += wait * wait
 	}
 	r.asBad = asBad
 	if asGood && in.verdict == record.Met {
@@ -116,7 +117,7 @@ func (r *run) step(in *interval) (short bool) {
 		r.asGood = true
 		return false
 	}
-	behind := r.carry(in, math.IsInf(squares, 1))
+	behind := r.carry(in, overloaded)
 	r.asGood = asGood || !r.isBehind()
 	if in.blame >= 0 && r.limits[in.blame] <= float64(in.samples[in.blame].limit*in.samples[in.blame].growth) {
 		return true
@@ -124,13 +125,11 @@ func (r *run) step(in *interval) (short bool) {
 	if asGood && in.blame == unavoidable {
 		return false
 	}
-	return behind || r.delay(squares) > in.slack || r.cutsTooFar(in)
+	return behind || overloaded || r.delay(all) > in.slack || r.cutsTooFar(in)
 }
 
-// delay is what mean waits, squared and summed, add to an unlucky interval's latency.
-func (r *run) delay(squares float64) float64 {
-	return max(r.patience*math.Sqrt(squares)-r.headStart, 0)
-}
+// delay is that of an unlucky interval.
+func (r *run) delay(w waits) float64 { return w.delay(r.patience, r.headStart) }
 
 // cutsTooFar adds the cuts alone to a throttled interval's own latency. How much of
 // that a raise would remove is not known, since the worker may be on a side branch.
@@ -138,12 +137,12 @@ func (r *run) cutsTooFar(in *interval) bool {
 	if !in.tightest.Known || in.verdict != record.Met {
 		return false
 	}
-	var now, then float64
+	var now, then waits
 	for w := range in.samples {
 		s := &in.samples[w]
 		if recorded := float64(s.limit * s.growth); r.limits[w] < recorded {
-			after, before := s.meanWait(r.limits[w]), s.meanWait(recorded)
-			now, then = now+after*after, then+before*before
+			now.add(s.meanWait(r.limits[w]), r.limits[w])
+			then.add(s.meanWait(recorded), recorded)
 		}
 	}
 	return in.waited()+r.delay(now)-r.delay(then) > r.target

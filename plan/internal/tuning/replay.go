@@ -11,7 +11,7 @@ type Replay struct {
 	Pauses bool
 	// Luck is how many more e-folds of the wait's tail the worst intervals see than the usual one.
 	Luck float64 `off:"0"`
-	// HeadStart is the wait, in seconds, that a quota forgives by letting a worker run at full speed until it is spent.
+	// HeadStart is the wait, in seconds, that a quota of a small part of a core forgives.
 	HeadStart float64 `off:"0"`
 	// Optimiser lets it restrain cuts, where the record has throttling to learn from.
 	Optimiser bool
@@ -26,6 +26,6 @@ type Replay struct {
 }
 
 var defaultReplay = Replay{
-	Busiest: 0.8, OverRecurring: 1.03, Pauses: true, Luck: 2, MostSlower: 10, HeadStart: 0.05, Optimiser: true,
+	Busiest: 0.8, OverRecurring: 1.03, Pauses: true, Luck: 2, MostSlower: 10, HeadStart: 0.07, Optimiser: true,
 	Shortfall: 1.25, Costlier: 1.1, LumpShare: 0.6,
 }
