@@ -34,6 +34,7 @@ type Peak struct {
 func (r *Replay) Run(limits []lang.Millicores) Result {
 	result := Result{Held: make([]Peak, len(limits)), Highest: make([]Peak, len(limits))}
 	run := r.newRun(floatsOf(limits))
+	run.proven = r.provenBy(run.limits)
 	for t := range r.intervals {
 		in := &r.intervals[t]
 		short, keptUp := run.follow(in)
@@ -70,7 +71,9 @@ type run struct {
 	limits            []float64
 	patience          float64 // the longest wait in an unlucky interval, in mean waits
 	headStart, target float64 // in seconds
-	previous          *interval
+	// proven is set where limits as low have been seen to hold, to each worker's highest demand under them.
+	proven   []float32
+	previous *interval
 	// work is what each worker has yet to do, in millicore-seconds. events are
 	// those not yet through all of them, which the workers behind have yet to feel.
 	work   []float64
@@ -125,7 +128,7 @@ func (r *run) step(in *interval) (short bool) {
 	if asGood && in.blame == unavoidable {
 		return false
 	}
-	return behind || overloaded || r.delay(all) > in.slack || r.cutsTooFar(in)
+	return behind || overloaded || ((r.delay(all) > in.slack || r.cutsTooFar(in)) && !r.isProven(in))
 }
 
 // delay is that of an unlucky interval.
