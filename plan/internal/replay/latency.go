@@ -48,6 +48,18 @@ func (r *Replay) findSlack() (seen bool) {
 	return len(free) > 0
 }
 
+// lengthenService takes from the slack the time by which a costlier lump takes longer on a whole core.
+func (r *Replay) lengthenService() {
+	for t := range r.intervals {
+		in := &r.intervals[t]
+		for w := range in.samples {
+			if s := &in.samples[w]; s.growth > 1 {
+				in.slack = max(in.slack-float64(s.lump*(1-1/s.growth))/1000, 0)
+			}
+		}
+	}
+}
+
 // waited is the latency in seconds.
 func (in *interval) waited() float64 { return float64(in.latency.Value) / 1000 }
 

@@ -105,6 +105,7 @@ func Read(slo lang.SLO, workers []Worker, observations iter.Seq[*record.Observat
 		r.findLumps(w)
 	}
 	r.calibrate(freeSeen)
+	r.lengthenService()
 	return r
 }
 
