@@ -370,3 +370,20 @@ func TestRaisingAWorkerOffThePathPaysForNoCut(t *testing.T) {
 		t.Errorf("it gets %s beside a throttled worker, and %s beside a calm one, at the same latency", throttled, calm)
 	}
 }
+
+func TestLongRarePausesGetRoomInEveryWorker(t *testing.T) {
+	limitsWith := func(pause float64) []record.Limit {
+		s, noise := newScene(t, twoWorkers), rand.New(rand.NewPCG(3, 3))
+		for range 2 * day {
+			pauses := -2.5 // a minute, less their mean
+			for at := noise.ExpFloat64(); at < 2.5; at += noise.ExpFloat64() {
+				pauses++
+			}
+			s.observe(1, traffic(300, 5), sample(record.NoLimit, record.Usage(120+pauses*pause/0.06), 0), sample(record.NoLimit, 200, 0))
+		}
+		return s.fixed().limits()
+	}
+	if calm, pausing := limitsWith(0), limitsWith(0.19); pausing[0] < 2*calm[0] || pausing[1] < calm[1]*5/4 {
+		t.Errorf("the limits are %v with pauses, and %v without", pausing, calm)
+	}
+}

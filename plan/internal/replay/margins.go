@@ -13,8 +13,9 @@ import (
 func (r *Replay) Margins() []lang.Millicores {
 	const proof = 10 // intervals
 	allowed := r.Allowance(r.tuned.Risk.BudgetShare)
-	margins := make([]lang.Millicores, len(r.workers))
-	for w := range margins {
+	least, usual := make([]float64, len(r.workers)), make([]float64, len(r.workers))
+	var pace float64
+	for w := range least {
 		demands, busiest := highest{keep: allowed + 1}, highest{keep: proof}
 		for t := range r.intervals {
 			in := &r.intervals[t]
@@ -24,9 +25,13 @@ func (r *Replay) Margins() []lang.Millicores {
 				busiest.add(min(s.use/s.limit, 1))
 			}
 		}
-		margin := max(demands.last()/max(busiest.last(), r.tuned.Replay.Busiest), max(r.recurringPeak(w), r.lastingPeak(w))*r.tuned.Replay.OverRecurring)
-		margin = max(margin, r.forPauses(w, demands.last()))
-		margins[w] = lang.Millicores(math.Ceil(min(margin, math.MaxInt32)))
+		forPauses, itsPace := r.forPauses(w, demands.last())
+		usual[w], pace = demands.last(), max(pace, itsPace)
+		least[w] = max(usual[w]/max(busiest.last(), r.tuned.Replay.Busiest), max(r.recurringPeak(w), r.lastingPeak(w))*r.tuned.Replay.OverRecurring, forPauses)
+	}
+	margins := make([]lang.Millicores, len(least))
+	for w := range margins {
+		margins[w] = lang.Millicores(math.Ceil(min(max(least[w], pace*usual[w]), math.MaxInt32)))
 	}
 	return margins
 }

@@ -12,18 +12,20 @@ import (
 // third cumulant of n·p³.
 
 // forPauses is the least limit at which a worker with some demand works off the
-// pauses of an unlucky interval before too many events are late.
-func (r *Replay) forPauses(worker int, demand float64) float64 {
+// pauses of an unlucky interval before too many events are late. The events
+// that those held up must then pass the other workers too, at pace times their usual rate.
+func (r *Replay) forPauses(worker int, demand float64) (limit, pace float64) {
 	const unlucky = 2.8 // standard deviations
 	work, count := r.pausesOf(worker)
 	if count == 0 || !r.tuned.Replay.Pauses {
-		return 0
+		return 0, 0
 	}
 	count += unlucky*math.Sqrt(count) + 1
 	newest := &r.intervals[len(r.intervals)-1]
 	// Each makes events late for (work − limit·slack) / (limit − demand) seconds.
 	late := r.lateShare() * newest.seconds
-	return (count*work + late*demand) / (late + count*newest.slack)
+	limit = (count*work + late*demand) / (late + count*newest.slack)
+	return limit, 1 + count*max(work/limit-newest.slack, 0)/late
 }
 
 // pausesOf gives the work of one pause, in millicore-seconds, and how many there
@@ -51,10 +53,12 @@ func (r *Replay) pausesOf(worker int) (work, count float64) {
 	}
 	// Taking the neighbours' mean away multiplies the variance by 3/2, and the third cumulant by 3/4.
 	variance, skew := stat.Variance(kept, nil), stat.Skew(kept, nil)
-	if !(skew > sure*math.Sqrt(6/float64(len(kept)))) {
+	doubt := math.Sqrt(6 / float64(len(kept)))
+	if !(skew > sure*doubt) {
 		return 0, 0
 	}
-	work = 2 * skew * math.Sqrt(variance)
+	// Other noise dilutes the skew, and a pause that is taken for shorter than it is hurts most.
+	work = 2 * (skew + sure/2*doubt) * math.Sqrt(variance)
 	return work, variance / 1.5 / (work * work)
 }
 
