@@ -115,7 +115,7 @@ func TestADefaultPlanHoldsWhatTheWeekShows(t *testing.T) {
 		"one brief spike": {470, 600, "is left to the budget", func(ago int) minute {
 			return minute{use: pick[record.Usage](ago == 2*day, 1200, 400)}
 		}},
-		"saturated each night": {600, 1000, "could not keep up", func(ago int) minute {
+		"saturated each night": {750, 1000, "could not keep up", func(ago int) minute {
 			return pick(nightly(ago, 90), minute{use: 500, limit: 500, latency: 9000}, minute{use: 180, limit: 500})
 		}},
 		"a queue that shows three times the limit to be needed": {1500, 2200, "may have needed 1", func(ago int) minute {
@@ -385,5 +385,22 @@ func TestLongRarePausesGetRoomInEveryWorker(t *testing.T) {
 	}
 	if calm, pausing := limitsWith(0), limitsWith(0.19); pausing[0] < 2*calm[0] || pausing[1] < calm[1]*5/4 {
 		t.Errorf("the limits are %v with pauses, and %v without", pausing, calm)
+	}
+}
+
+// The figures are like those of a Flink worker, which is slow well before its limit is full.
+func TestAnEngineSlowerThanAQueueKeepsItsHeadroom(t *testing.T) {
+	s := newScene(t, "%s", roomyWorker)
+	s.observe(hour, traffic(600, 11), sample(400, 154, 0))
+	s.observe(hour, traffic(1200, 190), sample(400, 296, 0.12))
+	for name, off := range map[string]func(*plan.Tuning){
+		"by the optimiser": func(tuned *plan.Tuning) { tuned.Replay.MostSlower = 1 },
+		"by the queue":     func(tuned *plan.Tuning) { tuned.Replay.Optimiser = false },
+	} {
+		t.Run(name, func(*testing.T) {
+			tuned := plan.DefaultTuning()
+			off(&tuned)
+			s.plan(plan.Options{Horizon: s.length(), Tuning: &tuned}).gives(0, 400, 450)
+		})
 	}
 }
