@@ -389,18 +389,16 @@ func TestLongRarePausesGetRoomInEveryWorker(t *testing.T) {
 }
 
 // The figures are like those of a Flink worker, which is slow well before its limit is full.
-func TestAnEngineSlowerThanAQueueKeepsItsHeadroom(t *testing.T) {
+func TestAnEngineSlowerThanAQueueKeepsMoreHeadroom(t *testing.T) {
 	s := newScene(t, "%s", roomyWorker)
-	s.observe(hour, traffic(600, 11), sample(400, 154, 0))
 	s.observe(hour, traffic(1200, 190), sample(400, 296, 0.12))
-	for name, off := range map[string]func(*plan.Tuning){
-		"by the optimiser": func(tuned *plan.Tuning) { tuned.Replay.MostSlower = 1 },
-		"by the queue":     func(tuned *plan.Tuning) { tuned.Replay.Optimiser = false },
-	} {
-		t.Run(name, func(*testing.T) {
-			tuned := plan.DefaultTuning()
-			off(&tuned)
-			s.plan(plan.Options{Horizon: s.length(), Tuning: &tuned}).gives(0, 400, 450)
-		})
+	s.observe(hour, traffic(1800, 11), sample(2000, 444, 0))
+	limitWith := func(optimiser bool) record.Limit {
+		tuned := plan.DefaultTuning()
+		tuned.Replay.Optimiser = optimiser
+		return s.plan(plan.Options{Horizon: s.length(), Tuning: &tuned}).limit(0)
+	}
+	if bare, optimised := limitWith(false), limitWith(true); optimised < bare*11/10 {
+		t.Errorf("it gets %s by a queue, and %s with the optimiser", bare, optimised)
 	}
 }

@@ -72,31 +72,16 @@ type throttledInterval struct {
 	wait float64
 }
 
-// calibrate fits the queue to the throttled intervals. The mildest show what is
-// left without limits, if no other does. The worst show whether the topology is
-// slower than a queue explains, as real engines are.
-func (r *Replay) calibrate(freeSeen bool) {
-	const enough = 5
+// inferSlack is for a record in which every interval was throttled.
+func (r *Replay) inferSlack() {
 	throttled := r.throttledIntervals()
-	if len(throttled) < enough {
+	if len(throttled) < few {
 		return
 	}
-	quarter := max(len(throttled)/4, enough)
-	mildest, worst := throttled[:quarter], throttled[len(throttled)-quarter:]
-	if !freeSeen {
-		slack := r.slo.Latency.Seconds() - unexplained(mildest, worst)
-		for t := range r.intervals {
-			r.intervals[t].slack = max(slack, 0)
-		}
-	}
-	slower := medianOf(worst, func(in throttledInterval) float64 {
-		return (in.waited() - r.free(in.interval) - cfsPeriod/2) / in.wait
-	})
-	factor := float32(min(max(slower, 1), r.tuned.Replay.MostSlower))
-	for t := 0; t < len(r.intervals) && factor > 1; t++ {
-		for w := range r.intervals[t].samples {
-			r.intervals[t].samples[w].lump *= factor
-		}
+	quarter := max(len(throttled)/4, few)
+	slack := max(r.slo.Latency.Seconds()-unexplained(throttled[:quarter], throttled[len(throttled)-quarter:]), 0)
+	for t := range r.intervals {
+		r.intervals[t].slack = slack
 	}
 }
 

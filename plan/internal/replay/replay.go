@@ -104,7 +104,9 @@ func Read(slo lang.SLO, workers []Worker, observations iter.Seq[*record.Observat
 	for w := range workers {
 		r.findLumps(w)
 	}
-	r.calibrate(freeSeen)
+	if !freeSeen {
+		r.inferSlack()
+	}
 	r.lengthenService()
 	return r
 }

@@ -15,8 +15,6 @@ type Replay struct {
 	HeadStart float64 `off:"0"`
 	// Optimiser lets it restrain cuts, where the record has throttling to learn from.
 	Optimiser bool
-	// MostSlower bounds how much slower than a queue the throttled intervals may show a topology to be.
-	MostSlower float64 `off:"1"`
 	// Shortfall is the least that a saturated worker's use is multiplied by to give its demand.
 	Shortfall float64 `off:"1"`
 	// Costlier is the rise in a worker's cost that is taken for a release and not for drift.
@@ -26,6 +24,6 @@ type Replay struct {
 }
 
 var defaultReplay = Replay{
-	Busiest: 0.8, OverRecurring: 1.03, Pauses: true, Luck: 2, MostSlower: 10, HeadStart: 0.07, Optimiser: true,
+	Busiest: 0.8, OverRecurring: 1.03, Pauses: true, Luck: 2, HeadStart: 0.07, Optimiser: true,
 	Shortfall: 1.25, Costlier: 1.1, LumpShare: 0.6,
 }
