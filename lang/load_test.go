@@ -43,7 +43,7 @@ func TestEveryAttributeReachesTheConfig(t *testing.T) {
 	}
 	in := lang.Input{Kind: lang.SourceVertex, Name: "in"}
 	want := &lang.Config{
-		Quotas:    lang.Quotas{Algorithm: "bo", Interval: 30 * time.Second, Step: 20, Horizon: 24 * time.Hour, CutDelay: 15 * time.Minute, MinSaving: 0.1, OnStop: lang.HoldLimits, Retention: 36 * time.Hour, Levels: []lang.Rate{100, 250}},
+		Quotas:    lang.Quotas{Algorithm: "bo", Interval: 30 * time.Second, Step: 20, Horizon: 7 * 24 * time.Hour, CutDelay: 15 * time.Minute, MinSaving: 0.1, OnStop: lang.HoldLimits, Retention: 36 * time.Hour, Levels: []lang.Rate{100, 250}},
 		Placement: lang.DefaultPlacement(), QoS: lang.DefaultQoS(),
 		Sites: []lang.Site{{Kind: lang.Edge, LAN: lang.DefaultLAN()}},
 		Nodes: []lang.Node{

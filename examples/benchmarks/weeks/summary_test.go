@@ -25,7 +25,7 @@ func TestAPlanThatBreaksTheBudgetIsNotLeaner(t *testing.T) {
 	for _, row := range table[1:] {
 		got = append(got, row[1])
 	}
-	if want := []string{"1 of 3", "20.800", "60.00", "1 of 3", "2 of 3", "1 of 2", "0 of 3"}; !slices.Equal(got, want) {
+	if want := []string{"1 of 3", "20.800", "20.800", "1.50", "60.00", "1 of 3", "2 of 3", "1 of 2", "0 of 3"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -18,7 +18,6 @@ quotas {
   algorithm  = "bo"
   interval   = "30s"
   step       = "20m"
-  horizon    = "1d"
   cut_delay  = "15m"
   min_saving = "10%"
   guard      = false
