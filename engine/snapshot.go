@@ -10,6 +10,7 @@ import (
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -28,9 +29,6 @@ func (e *Engine) Refresh(ctx context.Context, config *lang.Config) (record.Snaps
 	return snapshot, err
 }
 
-// foreignSkew is how far ahead another machine's clock may be.
-const foreignSkew = 5 * time.Minute
-
 // snapshot is the one way in which any command comes by what a plan depends on.
 func (e *Engine) snapshot(ctx context.Context, config *lang.Config, s survey) (snapshot record.Snapshot, err error) {
 	snapshot = s.withoutHistories(e.clock.Now())
@@ -39,7 +37,7 @@ func (e *Engine) snapshot(ctx context.Context, config *lang.Config, s survey) (s
 	for i := 0; i < len(config.Topologies) && err == nil; i++ {
 		topology, now := config.Topologies[i], cmp.Or(s.asOf, snapshot.Now)
 		if !slices.ContainsFunc(topology.Workers, s.isConnected) {
-			now = slices.MaxFunc([]time.Time{now, time.Now()}, time.Time.Compare).Add(foreignSkew) // its times are another clock's
+			now = slices.MaxFunc([]time.Time{now, time.Now()}, time.Time.Compare).Add(state.ClockSkew) // its times are another clock's
 		}
 		snapshot.Histories[topology.Name], err = e.historyUntil(ctx, depth, snapshot.Histories[topology.Name], now)
 	}

@@ -51,7 +51,7 @@ func (w *worker) decide() {
 	}
 	p, current := w.configured(), w.current.Value
 	w.want, w.reasons = min(max(p.limit, w.Floor), w.Ceiling), p.reasons
-	w.sized = p.made && w.problem == ""
+	w.sized = p.made
 	cuts := record.Limit(w.want).Below(current)
 	if w.Hold != nil && (w.Strength == Firm || (w.CPU == 0 && (cuts || !p.made))) {
 		w.reasons.unchanged = *w.Hold
@@ -67,6 +67,8 @@ func (w *worker) decide() {
 		w.defend(w.Strength > Yielding || !p.enough)
 	}
 }
+
+func (w *worker) standing() record.Limit { return w.current.Value }
 
 // wanted is the limit that the worker would get on a node with room.
 func (w *worker) wanted() record.Limit {

@@ -34,10 +34,13 @@ func (s *sizing) sizeFixed() {
 			continue
 		}
 		why := s.reasonsFrom(s.peakFacts(r, i, result))
-		if w.demand = max(w.demand, result.Held[i].Demand); !s.behind() {
+		if !s.behind() {
 			w.demand = result.Held[i].Demand
-		} else if w.proposal.limit.RoundUp(s.quotas.Step) >= limits[i] {
-			continue
+		} else {
+			w.demand = max(w.demand, result.Held[i].Demand)
+			if w.proposal.limit.RoundUp(s.quotas.Step) >= limits[i] { // the relief is enough, and keeps its reason
+				continue
+			}
 		}
 		w.propose(limits[i], why)
 		w.proposal.reasons = why // which say more than a model's
@@ -46,7 +49,10 @@ func (s *sizing) sizeFixed() {
 
 // sizeByModel proposes what the latencies call for, where they have anything to say of limits.
 func (s *sizing) sizeByModel(r *replay.Replay) {
-	measured := !slices.ContainsFunc(s.observed, func(w *worker) bool { return !r.Measured(slices.Index(s.observed, w)) })
+	measured := true
+	for i := range s.observed {
+		measured = measured && r.Measured(i)
+	}
 	switch {
 	case s.behind():
 		s.relieve()

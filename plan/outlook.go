@@ -25,9 +25,7 @@ func (s *sizing) outlook() Outlook {
 	} else if next, learnt := s.nextProblem(); learnt {
 		prediction := next.Predict(s.plannedLimits())
 		o.MissProbability = significant(prediction.Risk)
-		if !prediction.Overwhelmed {
-			o.Predicted, o.PredictedLow, o.PredictedHigh = significant(prediction.Median), significant(prediction.Low), significant(prediction.High)
-		}
+		o.Predicted, o.PredictedLow, o.PredictedHigh = significant(prediction.Median), significant(prediction.Low), significant(prediction.High)
 	}
 	s.warnOfBounds(newest.Missed() || o.MissProbability.Value > 2*slo.Budget)
 	return o

@@ -26,7 +26,7 @@ func (s *sizing) findStays() []stay {
 		}
 		return w.current.Value
 	}
-	for _, limitOf := range []func(*worker) record.Limit{func(w *worker) record.Limit { return w.current.Value }, recorded} {
+	for _, limitOf := range []func(*worker) record.Limit{(*worker).standing, recorded} {
 		if stays, good := s.goodEnough(limitOf); good {
 			return stays
 		}

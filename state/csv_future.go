@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// clockSkew is how far another machine's clock may be ahead of this one's.
-	clockSkew = 5 * time.Minute
+	// ClockSkew is how far another machine's clock may be ahead of this one's.
+	ClockSkew = 5 * time.Minute
 	// widestZone is how far ahead of UTC a local time can be.
 	widestZone = 14 * time.Hour
 )
@@ -15,12 +15,12 @@ const (
 // checkPast refuses a time that is yet to come, and names the likeliest cause.
 func checkPast(at, now time.Time, zoned bool) error {
 	ahead := at.Sub(now)
-	if now.IsZero() || ahead <= clockSkew {
+	if now.IsZero() || ahead <= ClockSkew {
 		return nil
 	}
 	advice := "check the clock that dated it and the order of day and month, or remove the row"
 	switch {
-	case ahead > widestZone+clockSkew:
+	case ahead > widestZone+ClockSkew:
 	case zoned:
 		advice = "check that its zone is right, since a local time marked as UTC looks so, and check both machines' clocks"
 	default:

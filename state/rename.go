@@ -27,7 +27,7 @@ type renaming struct{ from, to lang.Address }
 func (r renaming) tables() (names []string, set, where string, values args) {
 	names = []string{"workers", "instances", "changes", "loose_ends", "proposed_moves", "pauses"}
 	if r.from.Worker == "" {
-		return append(names, "topology_samples", "worker_samples", "hours"),
+		return append(names, "topology_samples", "worker_samples"),
 			"topology = ?2", "topology = ?1", args{r.from.Topology, r.to.Topology}
 	}
 	if r.from.Topology == r.to.Topology { // otherwise its samples are part of another topology's latency

@@ -1,10 +1,12 @@
 package bo
 
-import "math"
+import (
+	"math"
+
+	"github.com/vrebalance/vrb/plan/internal/history"
+)
 
 const (
-	// cfsPeriod is how often the kernel refills a quota, in seconds.
-	cfsPeriod = 0.1
 	// leastPressure makes all limits that are far too loose to matter look alike.
 	leastPressure = 0.002
 )
@@ -62,7 +64,7 @@ func burstsFromThrottling(points []point) pressure {
 	}
 	if math.IsInf(calmest, 1) {
 		// Nobody has been throttled yet. Expect it to begin at half the limit.
-		calmest = impliedBurst(points[len(points)-1].rate, 1, 2, unseenThrottling)
+		calmest = history.ImpliedBurst(points[len(points)-1].rate, 1, 2, unseenThrottling)
 	}
 	for w, burst := range bursts {
 		if burst == 0 {
@@ -87,9 +89,9 @@ func throttledBurst(points []point, worker int) (burst, ceiling float64) {
 		switch {
 		case !throttled.Known || use >= limit:
 		case share < unseenThrottling:
-			ceiling = min(ceiling, impliedBurst(p.rate, use, limit, unseenThrottling))
+			ceiling = min(ceiling, history.ImpliedBurst(p.rate, use, limit, unseenThrottling))
 		case share < 0.9:
-			sum += math.Log(impliedBurst(p.rate, use, limit, share))
+			sum += math.Log(history.ImpliedBurst(p.rate, use, limit, share))
 			total++
 		}
 	}
@@ -97,13 +99,4 @@ func throttledBurst(points []point, worker int) (burst, ceiling float64) {
 		return 0, ceiling
 	}
 	return math.Exp(sum / total), ceiling
-}
-
-// impliedBurst treats a period's work as normal. A backlog is then carried into
-// a share exp(−√2·z − z²/4) of periods, or near enough, where z is the spare
-// quota in standard deviations.
-func impliedBurst(rate, use, limit, throttled float64) float64 {
-	z := 2 * (math.Sqrt(2-math.Log(throttled)) - math.Sqrt2)
-	deviation := (limit - use) / (use * z)
-	return rate * cfsPeriod * deviation * deviation
 }

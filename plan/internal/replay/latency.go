@@ -2,7 +2,6 @@ package replay
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/vrebalance/vrb/state/record"
@@ -107,16 +106,15 @@ func (r *Replay) throttledIntervals() (all []throttledInterval) {
 		}
 	}
 	for _, in := range thinned(steady) {
-		var squares float64
+		var recorded waits
 		for _, s := range in.samples {
 			s.demand, s.lump = s.use, s.lump/s.growth
 			if s.limit > s.use {
-				wait := s.meanWait(float64(s.limit))
-				squares += wait * wait
+				recorded.add(s.meanWait(float64(s.limit)), float64(s.limit))
 			}
 		}
-		if squares > 0 {
-			all = append(all, throttledInterval{in, r.tail() * math.Sqrt(squares)})
+		if recorded.squares > 0 {
+			all = append(all, throttledInterval{in, recorded.delay(r.tail(), 0)})
 		}
 	}
 	slices.SortFunc(all, func(a, b throttledInterval) int { return cmp.Compare(a.wait, b.wait) })

@@ -2,6 +2,7 @@ package replay
 
 import (
 	"math"
+	"slices"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/record"
@@ -54,6 +55,6 @@ func (r *Replay) latencyUnder(in *interval, limits []float64) (low, middle, high
 }
 
 func quantile(seconds []float64, p float64) record.Milliseconds {
-	median(seconds)
+	slices.Sort(seconds)
 	return record.Milliseconds(1000 * seconds[int(p*float64(len(seconds)))])
 }

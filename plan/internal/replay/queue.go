@@ -1,17 +1,17 @@
 package replay
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan/internal/history"
 )
 
 // Work arrives in lumps: batches, windows and pauses. A worker with demand d and
 // limit q then has a queue whose wait falls off exponentially, with a mean of
 // lump·d / (2·q·(q−d)). Waits along a chain add in squares, since what one quota
 // has smoothed passes the next freely.
-
-const cfsPeriod = 0.1 // seconds
 
 // meanWait is in seconds, for a limit above the demand.
 func (s *sample) meanWait(limit float64) float64 {
@@ -105,9 +105,8 @@ func (in *interval) shows(s *sample) bool {
 
 func (in *interval) impliedLump(worker int, throttled float64) float64 {
 	s := &in.samples[worker]
-	z := 2 * (math.Sqrt(2-math.Log(throttled)) - math.Sqrt2)
-	deviation := float64(s.limit-s.use) / z
-	return cfsPeriod * deviation * deviation / float64(s.use) / in.costOf(s.use)
+	rate := cmp.Or(float64(in.rate.Value), 1) // as in [interval.costOf]
+	return history.ImpliedBurst(rate, float64(s.use), float64(s.limit), throttled)
 }
 
 // lumpsByVariance goes by the part of the changes in use that the next interval
