@@ -59,13 +59,15 @@ type WorkerSample struct {
 	Worker string
 	Node   string // empty if unknown
 	// Limit is unknown if anything but the guard changed it within the
-	// interval. After raises by the guard it is the last limit.
+	// interval. After raises by the guard it is the last limit. It leaves out loans.
 	Limit       Maybe[Limit]
 	Usage       Maybe[Usage]
 	Throttled   Maybe[lang.Share] // of CFS periods
 	Replicas    Maybe[int]
 	WarmingUp   bool
 	GuardRaises int
+	// Lending is known where the lender had the worker in its care, and so the limit was only a floor.
+	Lending Maybe[Lending]
 }
 
 // FirstGuardRaise is what the guard multiplies a limit by when a worker begins to
