@@ -1,5 +1,12 @@
 package simulator
 
+import (
+	"fmt"
+
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers"
+)
+
 // Referee judges a topology by what no meter shows: the latency of each event,
 // and the load that chance then varies.
 type Referee struct{ window }
@@ -26,4 +33,19 @@ func (r *Referee) Judge() (verdict Verdict, err error) {
 		return err
 	})
 	return verdict, err
+}
+
+// Charged is the millicore-seconds that a worker has cost since it came to its
+// node: in each second, the larger of its use and the limit enforced, loans
+// included. With no limit it costs the whole node.
+func (w *World) Charged(id lang.WorkerID) (charged float64, err error) {
+	err = w.view(func() error {
+		worker := w.Machine.Worker(id)
+		if worker == nil {
+			return fmt.Errorf("simulated worker %s: %w", id, providers.ErrNotFound)
+		}
+		charged = worker.Charged()
+		return nil
+	})
+	return charged, err
 }

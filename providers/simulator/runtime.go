@@ -13,9 +13,9 @@ import (
 
 const limitStyle record.LimitStyle = "simulated"
 
-// Runtime gives the runtime of a node, which is a [providers.Mover]. On one that
-// is not simulated, or no longer, every worker is gone. Closing it leaves the
-// world open.
+// Runtime gives the runtime of a node, which is a [providers.Mover] and a
+// [providers.Lender]. On one that is not simulated, or no longer, every worker is
+// gone. Closing it leaves the world open.
 func (w *World) Runtime(node string) providers.Runtime { return runtime{world: w, node: node} }
 
 type runtime struct {
@@ -75,13 +75,12 @@ func (r runtime) inspect(worker *machine.Worker) providers.InstanceReading {
 			Limit:   worker.Limit,
 			Style:   limitStyle,
 		},
-		Counters: record.Some(providers.Counters{
-			At:               r.world.now(),
-			Used:             worker.Used(),
-			Periods:          worker.Periods,
-			ThrottledPeriods: worker.ThrottledPeriods,
-		}),
+		Counters: record.Some(r.counters(worker)),
 	}
+}
+
+func (r runtime) counters(worker *machine.Worker) providers.Counters {
+	return providers.Counters{At: r.world.now(), Used: worker.Used(), Periods: worker.Periods, ThrottledPeriods: worker.ThrottledPeriods}
 }
 
 func (r runtime) SetLimit(_ context.Context, instance record.Instance, limit record.Limit) error {
@@ -89,7 +88,7 @@ func (r runtime) SetLimit(_ context.Context, instance record.Instance, limit rec
 		return fmt.Errorf("a CPU limit cannot be %s", limit)
 	}
 	return r.update(func() error {
-		worker, err := r.find(fmt.Sprintf("instance %q", instance.ID), func(w *machine.Worker) bool { return w.Instance() == instance.ID })
+		worker, err := r.instance(instance.ID)
 		if err == nil {
 			worker.SetLimit(limit)
 		}
@@ -98,6 +97,10 @@ func (r runtime) SetLimit(_ context.Context, instance record.Instance, limit rec
 }
 
 func (runtime) Close() error { return nil }
+
+func (r runtime) instance(id string) (*machine.Worker, error) {
+	return r.find(fmt.Sprintf("instance %q", id), func(w *machine.Worker) bool { return w.Instance() == id })
+}
 
 // find looks among the copies on the node that have not been retired.
 func (r runtime) find(what string, match func(*machine.Worker) bool) (*machine.Worker, error) {

@@ -3,7 +3,7 @@ package simulator
 // Processes share a world through its file. A change to a worker is written at
 // once, so the file always has the true limits and nodes. Time is written lazily, since a
 // save costs more than simulating a second; the process that is furthest on has
-// the true time.
+// the true time. Loans change many times a second, so they are written with it.
 
 // view calls read on the world as it stands, and writes nothing.
 func (w *World) view(read func() error) error {
@@ -19,11 +19,11 @@ func (w *World) update(change func() error) error {
 	return w.updateLocked(change)
 }
 
-// checkpoint is view, but first saves any time that has passed.
+// checkpoint is view, but first saves any time that has passed, and the loans.
 func (w *World) checkpoint(read func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.file != nil && w.Elapsed > w.file.elapsed {
+	if w.file != nil && (w.Elapsed > w.file.elapsed || w.loansUnsaved) {
 		return w.updateLocked(read)
 	}
 	return w.viewLocked(read)
@@ -49,7 +49,11 @@ func (w *World) updateLocked(change func() error) error {
 		if err := change(); err != nil {
 			return err
 		}
-		return w.file.save(w.timeline)
+		if err := w.file.save(w.timeline); err != nil {
+			return err
+		}
+		w.loansUnsaved = false
+		return nil
 	})
 }
 
@@ -59,7 +63,7 @@ func (w *World) catchUp() error {
 	switch {
 	case saved == nil:
 		return err
-	case saved.Elapsed >= w.Elapsed:
+	case saved.Elapsed > w.Elapsed, saved.Elapsed == w.Elapsed && !w.loansUnsaved:
 		w.resume(*saved)
 	default:
 		w.Machine.Follow(saved.Machine)

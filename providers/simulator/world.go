@@ -8,7 +8,6 @@
 package simulator
 
 import (
-	"context"
 	"fmt"
 	"sync"
 	"time"
@@ -18,20 +17,19 @@ import (
 	"github.com/vrebalance/vrb/providers/simulator/internal/machine"
 )
 
-// stride is the most that is simulated between two looks at a context.
-const stride = 10 * time.Second
-
-// epoch is when every timeline begins.
-var epoch = time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
-
 // World is every simulated node of a configuration, on one timeline. It is
-// their [providers.Clock], and is safe for concurrent use.
+// their [providers.Clock] and [providers.Metronome], and is safe for concurrent use.
 type World struct {
 	mu      sync.Mutex
 	spec    machine.Spec
 	pricing lang.Pricing
 	timeline
-	file *file // nil for a world that lives in memory
+	file         *file // nil for a world that lives in memory
+	loansUnsaved bool
+
+	// passing is held, before mu, by the one sleeper that moves time on.
+	passing sync.Mutex
+	beats   []*beat
 }
 
 // timeline is the part of a world that is saved.
@@ -39,8 +37,6 @@ type timeline struct {
 	Elapsed time.Duration
 	Machine *machine.Machine
 }
-
-var _ providers.Clock = (*World)(nil)
 
 // New starts a timeline in memory, for the nodes whose runtime is the simulator.
 func New(config *lang.Config) (*World, error) {
@@ -66,7 +62,7 @@ func Open(path string, config *lang.Config) (*World, error) {
 	return w, nil
 }
 
-// Close saves the time that has passed since the world was last saved.
+// Close saves the time that has passed, and the loans, since the world was last saved.
 func (w *World) Close() error {
 	return w.checkpoint(func() error { return nil })
 }
@@ -97,35 +93,6 @@ func (w *World) Fork(config *lang.Config) (*World, error) {
 
 func (w *World) resume(from timeline) {
 	w.timeline = timeline{Elapsed: from.Elapsed, Machine: machine.Resume(w.spec, from.Machine)}
-}
-
-// Now is the simulated time.
-func (w *World) Now() time.Time {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.now()
-}
-
-func (w *World) now() time.Time { return epoch.Add(w.Elapsed) }
-
-// Sleep simulates until d from now, and waits for nothing. Sleeps that overlap
-// share the time that passes.
-func (w *World) Sleep(ctx context.Context, d time.Duration) error {
-	end := w.Now().Sub(epoch) + d
-	for ctx.Err() == nil {
-		if w.strideTowards(end) {
-			return nil
-		}
-	}
-	return ctx.Err()
-}
-
-func (w *World) strideTowards(end time.Duration) (arrived bool) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.Elapsed = max(w.Elapsed, min(end, w.Elapsed+stride))
-	w.Machine.RunUntil(w.Elapsed)
-	return w.Elapsed >= end
 }
 
 // Restart stops a worker and starts it again, cold and with its counters at 0.

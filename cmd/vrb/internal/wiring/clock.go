@@ -2,16 +2,28 @@ package wiring
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	"github.com/vrebalance/vrb/providers"
 )
+
+type clock interface {
+	providers.Clock
+	providers.Metronome
+}
 
 // Now implements [providers.Clock].
 func (p *Providers) Now() time.Time { return p.clock.Now() }
 
 // Sleep implements [providers.Clock].
 func (p *Providers) Sleep(ctx context.Context, d time.Duration) error { return p.clock.Sleep(ctx, d) }
+
+// Every implements [providers.Metronome]. On real time the calls come from a
+// goroutine, asleep or not. Stopping waits for a call under way, so do must not stop itself.
+func (p *Providers) Every(period time.Duration, do func()) (stop func()) {
+	return p.clock.Every(period, do)
+}
 
 type wallClock struct{}
 
@@ -26,9 +38,29 @@ func (wallClock) Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
+func (wallClock) Every(period time.Duration, do func()) (stop func()) {
+	ticker, stopped := time.NewTicker(period), make(chan struct{})
+	var calls sync.WaitGroup
+	calls.Go(func() {
+		for {
+			select {
+			case <-ticker.C:
+				do()
+			case <-stopped:
+				return
+			}
+		}
+	})
+	return sync.OnceFunc(func() {
+		ticker.Stop()
+		close(stopped)
+		calls.Wait()
+	})
+}
+
 // pacedClock runs a simulated clock at about speed times real time.
 type pacedClock struct {
-	providers.Clock
+	clock
 	speed float64
 }
 
@@ -36,5 +68,5 @@ func (c pacedClock) Sleep(ctx context.Context, d time.Duration) error {
 	if err := (wallClock{}).Sleep(ctx, time.Duration(float64(d)/c.speed)); err != nil {
 		return err
 	}
-	return c.Clock.Sleep(ctx, d)
+	return c.clock.Sleep(ctx, d)
 }

@@ -27,7 +27,7 @@ const worldSuffix = ".sim"
 
 // Providers are either all real or all simulated, since they share one clock.
 type Providers struct {
-	clock      providers.Clock
+	clock      clock
 	world      *simulator.World // nil where they are real
 	configured bool
 	clusters   kubernetes.Clusters
@@ -97,7 +97,7 @@ func (p *Providers) Simulated() bool { return p.world != nil }
 // Pace slows simulated time so that a person can follow it. Real time is left alone.
 func (p *Providers) Pace(eachSecond time.Duration) {
 	if p.world != nil {
-		p.clock = pacedClock{Clock: p.world, speed: eachSecond.Seconds()}
+		p.clock = pacedClock{clock: p.world, speed: eachSecond.Seconds()}
 	}
 }
 

@@ -16,10 +16,10 @@ type Flow struct {
 	Topology  lang.Topology // as a controller may see it
 	Intervals []Interval
 
-	meter    providers.Meter
-	referee  *simulator.Referee
-	atStart  []providers.InstanceReading // of the interval in hand
-	allotted []float64                   // millicore-seconds since it began, by worker
+	meter   providers.Meter
+	referee *simulator.Referee
+	atStart []providers.InstanceReading // of the interval in hand
+	charged []float64                   // millicore-seconds before it began, by worker
 }
 
 // Interval is what happened to a topology in one interval.
@@ -35,13 +35,13 @@ type Interval struct {
 // Worker is one worker's means over an interval.
 type Worker struct {
 	Name      string
-	Limit     float64     // millicores
+	Limit     float64     // millicores charged: in each second, the larger of use and the limit with its loan
 	Usage     float64     // millicores
 	Throttled float64     // the share of CFS periods
 	Reason    plan.Reason // from the same plan as the outlook
 }
 
-// CPU is the sum of the limits, in millicores.
+// CPU is what the workers were charged, in millicores.
 func (i Interval) CPU() (total float64) {
 	for _, worker := range i.Workers {
 		total += worker.Limit
@@ -54,7 +54,7 @@ func (p *Plant) newFlow(ctx context.Context, topology lang.Topology) (flow *Flow
 		Topology: topology,
 		meter:    p.Meter(topology.Name),
 		referee:  p.world.Referee(topology.Name),
-		allotted: make([]float64, len(topology.Workers)),
+		charged:  make([]float64, len(topology.Workers)),
 	}
 	// The first readings only start the counts.
 	if _, err := flow.measure(ctx); err != nil {
@@ -77,13 +77,17 @@ func (p *Plant) endInterval(ctx context.Context) error {
 		interval.End, interval.Outlook = p.Now(), outlook(p.inForce, flow.Topology.Name)
 		for i, worker := range flow.Topology.Workers {
 			usage, throttled := Activity(flow.atStart[i], atEnd[i])
+			charged, err := p.world.Charged(worker.ID)
+			if err != nil {
+				return err
+			}
 			interval.Workers = append(interval.Workers, Worker{
-				Name: worker.ID.Worker, Limit: flow.allotted[i] / p.Visible.Quotas.Interval.Seconds(),
+				Name: worker.ID.Worker, Limit: (charged - flow.charged[i]) / p.Visible.Quotas.Interval.Seconds(),
 				Usage: usage, Throttled: throttled, Reason: reason(p.inForce, worker.ID),
 			})
+			flow.charged[i] = charged
 		}
 		flow.Intervals, flow.atStart = append(flow.Intervals, interval), atEnd
-		clear(flow.allotted)
 	}
 	p.began = p.Now()
 	p.progress()

@@ -27,6 +27,9 @@ type cores struct {
 	running []*Thread
 }
 
+// count takes part of a core for a slow one.
+func (c *cores) count() int { return int((c.size + 999) / 1000) }
+
 func (c *cores) start(t *Thread) {
 	t.running = true
 	t.worker.running++
@@ -50,7 +53,7 @@ func (c *cores) stop(t *Thread) {
 func (c *cores) first() (first *Thread, need time.Duration) {
 	need = never
 	for _, t := range c.running {
-		if runway := min(t.Left, t.worker.quotaPerThread()); runway < need {
+		if runway := min(t.Left, t.worker.budgetPerThread()); runway < need {
 			first, need = t, runway
 		}
 	}
@@ -88,8 +91,7 @@ func (c *cores) cpuTime(wall time.Duration) time.Duration {
 func (t *Thread) interrupt(now time.Duration) {
 	switch {
 	case t.Left > 0:
-		t.worker.Throttled = true
-		t.worker.reschedule()
+		t.worker.throttle(now)
 	case t.operator != nil:
 		t.operator.finish(now)
 	default:

@@ -100,6 +100,9 @@ func (n *node) nextTimer() (due time.Duration, arrival *Source) {
 func (n *node) doChores() {
 	if n.now%loadTick == 0 {
 		n.retune()
+		for _, worker := range n.workers {
+			worker.closeSecond(n.now)
+		}
 	}
 	for _, worker := range n.workers {
 		worker.doChores(n.now)

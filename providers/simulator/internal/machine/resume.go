@@ -67,7 +67,9 @@ func (w *Worker) resume(from *Worker) {
 		w.schedulePause(w.machine.Now)
 		w.scheduleHousekeeping(w.machine.Now)
 	}
-	w.SetLimit(from.Limit)
+	w.Charge = from.Charge
+	w.updateAllowance()
+	w.reschedule()
 }
 
 func (f *Flow) resume(from *Flow) {
@@ -137,5 +139,7 @@ func (w *Worker) follow(theirs *Worker) {
 	if theirs.Started > w.Started {
 		w.Restart()
 	}
-	w.SetLimit(theirs.Limit)
+	if theirs.Limit != w.Limit {
+		w.SetLimit(theirs.Limit)
+	}
 }

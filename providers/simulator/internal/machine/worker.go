@@ -9,8 +9,6 @@ import (
 )
 
 const (
-	// period is the length of a CFS period.
-	period = 100 * time.Millisecond
 	// housekeeping is the CPU time of one piece of a worker's overhead.
 	housekeeping = 2 * time.Millisecond
 	// driftMemory is how long a worker's drift takes to fade to 1/e.
@@ -20,7 +18,7 @@ const (
 )
 
 // driftKept is the share of its drift that a worker keeps for one more period.
-var driftKept = math.Exp(-float64(period) / float64(driftMemory))
+var driftKept = math.Exp(-float64(Period) / float64(driftMemory))
 
 // Worker is a container: threads that share one CFS quota. Around a move, several
 // have the same ID.
@@ -31,6 +29,7 @@ type Worker struct {
 	Copy
 	Process
 	Intake Intake
+	Charge Charge
 	// Collector stops every other thread while it is busy.
 	Collector   Thread
 	Housekeeper Thread
@@ -42,13 +41,15 @@ type Worker struct {
 	drift    float64 // the standard deviation of the log of the cost
 	threads  []*Thread
 	running  int
-	quota    time.Duration
+	// allowance is the most that Spent may reach in this period.
+	allowance time.Duration
 }
 
 // Process is the state of a worker apart from its threads.
 type Process struct {
-	Started time.Duration
-	Limit   record.Limit
+	Started   time.Duration
+	Limit     record.Limit // the base, which its runtime keeps
+	Bandwidth Bandwidth
 
 	Periods          uint64
 	ThrottledPeriods uint64
@@ -71,7 +72,7 @@ func newWorker(m *Machine, spec lang.Worker, place Copy) *Worker {
 	w.Collector.worker, w.Housekeeper.worker = w, w
 	w.seed()
 	w.Deviation = w.Random.normal()
-	w.SetLimit(record.Limit(spec.Simulation.StartCPU))
+	w.Limit, w.Charge.At = record.Limit(spec.Simulation.StartCPU), m.Now
 	w.start(-deployedFor - max(spec.WarmUp, spec.Simulation.WarmUp))
 	return w
 }
@@ -91,41 +92,28 @@ func (w *Worker) Target() lang.Target { return w.declared.Target }
 // NodeCPU is the size of the node that the worker is on.
 func (w *Worker) NodeCPU() lang.Millicores { return w.node.cpu.size }
 
+// Alive reports whether the copy has a process, and so a cgroup.
+func (w *Worker) Alive() bool { return w.Phase == Running && w.node.up }
+
 // Used is the CPU time that the worker has had since it started.
 func (w *Worker) Used() time.Duration { return w.UsedBefore + w.Spent }
 
-// SetLimit takes effect at once. What the period has spent still counts.
-func (w *Worker) SetLimit(limit record.Limit) {
-	w.Limit, w.quota = limit, never
-	if limit != record.NoLimit {
-		w.quota = duration(float64(limit) * float64(period/1000))
-	}
-	w.Throttled = w.Throttled && w.Spent >= w.quota
-	w.reschedule()
-}
-
-// Restart zeroes the counters and begins the warm-up again. The limit stays, and
-// so do waiting events, as they would in a broker.
+// Restart zeroes the counters and begins the warm-up again. The base stays, and
+// so do waiting events, as they would in a broker. A loan and a burst go with the old cgroup.
 func (w *Worker) Restart() { w.start(w.machine.Now) }
 
 func (w *Worker) start(at time.Duration) {
 	now := w.machine.Now
+	w.accrue(now)
 	w.Process = Process{Started: at, Limit: w.Limit, Deviation: w.Deviation, Random: w.Random}
+	w.Charge.Counter = 0
+	w.updateAllowance()
 	w.Collector.Job, w.Housekeeper.Job = Job{}, Job{}
-	w.PeriodEnd = now + 1 + duration(w.Random.uniform()*float64(period))
+	w.PeriodEnd = now + 1 + duration(w.Random.uniform()*float64(Period))
 	w.schedulePause(now)
 	w.scheduleHousekeeping(now)
 	w.updateSlowness(now)
 	w.reschedule()
-}
-
-// quotaPerThread is the CPU time that each running thread may yet have.
-func (w *Worker) quotaPerThread() time.Duration {
-	left := max(w.quota-w.Spent, 0)
-	if w.running == 1 {
-		return left
-	}
-	return left / time.Duration(w.running)
 }
 
 func (w *Worker) reschedule() {
@@ -150,17 +138,9 @@ func (w *Worker) doChores(now time.Duration) {
 }
 
 func (w *Worker) endPeriod(now time.Duration) {
-	if w.Limit != record.NoLimit && w.Spent > 0 {
-		w.Periods++
-		if w.Throttled {
-			w.ThrottledPeriods++
-		}
-	}
-	w.UsedBefore, w.Spent, w.Throttled = w.Used(), 0, false
-	w.PeriodEnd += period
+	w.renewBudget(now)
 	w.Deviation = driftKept*w.Deviation + math.Sqrt(1-driftKept*driftKept)*w.Random.normal()
 	w.updateSlowness(now)
-	w.reschedule()
 }
 
 func (w *Worker) updateSlowness(now time.Duration) {
