@@ -14,6 +14,8 @@ type Referee struct{ window }
 // Verdict is the truth about one interval.
 type Verdict struct {
 	Missed bool
+	// Late is the share of the events delivered that took longer than the SLO's latency.
+	Late lang.Share
 	// Load is what the rates of the sources were multiplied by, half-way through.
 	Load float64
 }
@@ -28,7 +30,7 @@ func (r *Referee) Judge() (verdict Verdict, err error) {
 	err = r.world.view(func() error {
 		flow, tally, length, err := r.advance()
 		if tally != nil {
-			verdict = Verdict{Missed: tally.Strain(flow.SLO()) > 1, Load: flow.Load(r.world.Elapsed - length/2)}
+			verdict = Verdict{Missed: tally.Strain(flow.SLO()) > 1, Late: lang.Share(tally.Late / max(tally.Delivered, 1)), Load: flow.Load(r.world.Elapsed - length/2)}
 		}
 		return err
 	})

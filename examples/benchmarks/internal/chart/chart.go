@@ -103,7 +103,7 @@ func (d *drawing) axes() {
 	}
 	d.line(d.x(1), top, d.x(1), bottom, faint, `stroke-dasharray="4 4"`)
 	d.text(d.x(1), top-11, faint, `text-anchor="middle"`, "the oracle")
-	d.text((left+right)/2, bottom+44, ink, `text-anchor="middle"`, "CPU allotted over the oracle's (compressed scale)")
+	d.text((left+right)/2, bottom+44, ink, `text-anchor="middle"`, "CPU charged over the oracle's (compressed scale)")
 	d.text(-(top+bottom)/2, 20, ink, `text-anchor="middle" transform="rotate(-90)"`, "Minutes that miss the SLO (compressed scale)")
 }
 

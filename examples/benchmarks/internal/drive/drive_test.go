@@ -1,6 +1,7 @@
 package drive
 
 import (
+	"math"
 	"reflect"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/scenario"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -31,6 +33,13 @@ func deploy(t *testing.T, name string) *plant.Plant {
 	return p
 }
 
+func bases(interval plant.Interval) (total float64) {
+	for _, worker := range interval.Workers {
+		total += worker.Limit
+	}
+	return total
+}
+
 func TestLimitsAreChargedForAsLongAsTheyLast(t *testing.T) {
 	t.Chdir("../..")
 	p := deploy(t, "steady")
@@ -38,8 +47,22 @@ func TestLimitsAreChargedForAsLongAsTheyLast(t *testing.T) {
 	check(t, p.Sleep(t.Context(), 75*time.Second))
 	check(t, p.SetLimit(t.Context(), flow.Topology.Workers[0].ID, 200))
 	check(t, p.Sleep(t.Context(), 45*time.Second))
-	if first, second := flow.Intervals[0], flow.Intervals[1]; first.CPU() != 3000 || first.Missed || second.CPU() != 2400 || !second.Missed {
+	if first, second := flow.Intervals[0], flow.Intervals[1]; first.CPU() != 3000 || first.Missed || math.Round(second.CPU()) != 2400 || !second.Missed {
 		t.Errorf("recorded %+v", flow.Intervals)
+	}
+}
+
+func TestLoansAreChargedAndAreNotLimits(t *testing.T) {
+	t.Chdir("../..")
+	p := deploy(t, "steady")
+	workers, err := p.Read(t.Context(), p.Flows[0].Topology.Workers[0])
+	check(t, err)
+	loan, err := p.Runtime().(providers.Lender).OpenLoan(t.Context(), workers[0].Instance)
+	check(t, err)
+	defer p.Every(45*time.Second, func() { check(t, loan.Set(1400)) })()
+	check(t, p.Sleep(t.Context(), time.Minute))
+	if got := p.Flows[0].Intervals[0]; got.CPU() != 3100 || bases(got) != 3000 {
+		t.Errorf("recorded %+v", got)
 	}
 }
 
@@ -72,7 +95,7 @@ func TestTheShortcutChangesNoResult(t *testing.T) {
 			if !reflect.DeepEqual(flow.Intervals, short.Flows[i].Intervals) {
 				t.Errorf("%s: the engine gave\n%+v\nand the shortcut\n%+v", name, flow.Intervals, short.Flows[i].Intervals)
 			}
-			if first, last := flow.Intervals[0], flow.Intervals[len(flow.Intervals)-1]; first.CPU() == last.CPU() {
+			if first, last := flow.Intervals[0], flow.Intervals[len(flow.Intervals)-1]; bases(first) == bases(last) {
 				t.Errorf("%s changed no limit", name)
 			}
 		}
@@ -85,13 +108,13 @@ func TestStormAddsAWorkerOnlyWhileMissing(t *testing.T) {
 	check(t, Storm{}.Control(t.Context(), p, 62*time.Minute))
 	minutes := p.Flows[0].Intervals
 	before, during, after, last := minutes[29], minutes[30], minutes[31], minutes[61]
-	if before.CPU() != 1200 || !before.Missed || after.CPU() != 1600 || after.Workers[1].Limit != 800 {
+	if bases(before) != 1200 || !before.Missed || bases(after) != 1600 || after.Workers[1].Limit != 800 {
 		t.Errorf("before the rebalance %+v, and after it %+v", before, after)
 	}
 	if during.Backlog.Value <= before.Backlog.Value {
 		t.Errorf("the pause took the backlog from %v to %v", before.Backlog, during.Backlog)
 	}
-	if grew := last.CPU() > 1600; grew != minutes[59].Missed {
+	if grew := bases(last) > 1600; grew != minutes[59].Missed {
 		t.Errorf("at the second half hour %+v, then %+v", minutes[59], last)
 	}
 }

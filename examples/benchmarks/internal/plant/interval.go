@@ -19,7 +19,9 @@ type Flow struct {
 	meter   providers.Meter
 	referee *simulator.Referee
 	atStart []providers.InstanceReading // of the interval in hand
-	charged []float64                   // millicore-seconds before it began, by worker
+	// These two are millicore-seconds, by worker.
+	bases   []float64 // since it began
+	charged []float64 // before it began
 }
 
 // Interval is what happened to a topology in one interval.
@@ -35,7 +37,8 @@ type Interval struct {
 // Worker is one worker's means over an interval.
 type Worker struct {
 	Name      string
-	Limit     float64     // millicores charged: in each second, the larger of use and the limit with its loan
+	Limit     float64     // millicores, without loans
+	Charged   float64     // millicores: in each second, the larger of use and the limit with its loan
 	Usage     float64     // millicores
 	Throttled float64     // the share of CFS periods
 	Reason    plan.Reason // from the same plan as the outlook
@@ -44,7 +47,7 @@ type Worker struct {
 // CPU is what the workers were charged, in millicores.
 func (i Interval) CPU() (total float64) {
 	for _, worker := range i.Workers {
-		total += worker.Limit
+		total += worker.Charged
 	}
 	return total
 }
@@ -54,6 +57,7 @@ func (p *Plant) newFlow(ctx context.Context, topology lang.Topology) (flow *Flow
 		Topology: topology,
 		meter:    p.Meter(topology.Name),
 		referee:  p.world.Referee(topology.Name),
+		bases:    make([]float64, len(topology.Workers)),
 		charged:  make([]float64, len(topology.Workers)),
 	}
 	// The first readings only start the counts.
@@ -65,6 +69,7 @@ func (p *Plant) newFlow(ctx context.Context, topology lang.Topology) (flow *Flow
 }
 
 func (p *Plant) endInterval(ctx context.Context) error {
+	seconds := p.Visible.Quotas.Interval.Seconds()
 	for _, flow := range p.Flows {
 		interval, err := flow.measure(ctx)
 		if err != nil {
@@ -82,12 +87,13 @@ func (p *Plant) endInterval(ctx context.Context) error {
 				return err
 			}
 			interval.Workers = append(interval.Workers, Worker{
-				Name: worker.ID.Worker, Limit: (charged - flow.charged[i]) / p.Visible.Quotas.Interval.Seconds(),
+				Name: worker.ID.Worker, Limit: flow.bases[i] / seconds, Charged: (charged - flow.charged[i]) / seconds,
 				Usage: usage, Throttled: throttled, Reason: reason(p.inForce, worker.ID),
 			})
 			flow.charged[i] = charged
 		}
 		flow.Intervals, flow.atStart = append(flow.Intervals, interval), atEnd
+		clear(flow.bases)
 	}
 	p.began = p.Now()
 	p.progress()

@@ -25,6 +25,7 @@ type Plant struct {
 	Flows   []*Flow // one for each topology
 
 	world    *simulator.World
+	host     record.Host
 	progress func()
 	began    time.Time // the interval in hand
 	inForce  plan.Plan
@@ -40,6 +41,9 @@ func New(ctx context.Context, config *lang.Config, progress func()) (*Plant, err
 		return nil, err
 	}
 	p := &Plant{Visible: visible(config), world: world, progress: progress, began: world.Now()}
+	if p.host, err = p.Runtime().Host(ctx); err != nil {
+		return nil, err
+	}
 	for _, topology := range p.Visible.Topologies {
 		flow, err := p.newFlow(ctx, topology)
 		if err != nil {
@@ -79,7 +83,7 @@ func (p *Plant) Now() time.Time { return p.world.Now() }
 func (p *Plant) Sleep(ctx context.Context, d time.Duration) error {
 	for d > 0 {
 		left := p.began.Add(p.Visible.Quotas.Interval).Sub(p.Now())
-		if err := p.world.Sleep(ctx, min(d, left)); err != nil {
+		if err := p.run(ctx, min(d, left)); err != nil {
 			return err
 		}
 		if d >= left {
@@ -90,6 +94,21 @@ func (p *Plant) Sleep(ctx context.Context, d time.Duration) error {
 		d -= left
 	}
 	return ctx.Err()
+}
+
+// run sums the base limits by the second, since a controller may change them
+// within an interval. No limit counts as the whole node.
+func (p *Plant) run(ctx context.Context, d time.Duration) error {
+	for _, flow := range p.Flows {
+		workers, err := p.Read(ctx, flow.Topology.Workers...)
+		if err != nil {
+			return err
+		}
+		for i, worker := range workers {
+			flow.bases[i] += float64(worker.Limit.Or(p.host.CPU)) * d.Seconds()
+		}
+	}
+	return p.world.Sleep(ctx, d)
 }
 
 // Every implements [providers.Metronome].

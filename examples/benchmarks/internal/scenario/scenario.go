@@ -60,7 +60,7 @@ type trace struct {
 // Score is how a run went. Less is better.
 type Score struct {
 	Missed float64 // the share of intervals
-	CPU    float64 // the CPU allotted over the oracle's
+	CPU    float64 // the CPU charged over the oracle's
 }
 
 // rounding is less than any true difference between two scores.

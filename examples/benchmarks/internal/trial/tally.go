@@ -10,7 +10,7 @@ import (
 type Tally struct {
 	Missed   int
 	Resized  int       // some limit differed from the interval before
-	Allotted float64   // the sum of each interval's limits
+	Allotted float64   // the sum of the CPU charged in each interval
 	Loads    []float64 // in each interval
 	// Widths has high over low for each interval with a latency and a predicted
 	// range for it, and Covered counts those within the range.

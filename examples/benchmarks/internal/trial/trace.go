@@ -55,6 +55,7 @@ func cells(number int, interval plant.Interval, need float64) []cell {
 	for _, w := range interval.Workers {
 		cells = append(cells,
 			cell{w.Name + "_limit_m", decimal(w.Limit, 0)},
+			cell{w.Name + "_charged_m", decimal(w.Charged, 0)},
 			cell{w.Name + "_usage_m", decimal(w.Usage, 0)},
 			cell{w.Name + "_throttled", decimal(w.Throttled, 3)},
 			cell{w.Name + "_reason", string(w.Reason.Code)})
