@@ -8,7 +8,7 @@ LINTER ?= $(PINNED_LINTER)
 # $(call in-each-module,COMMAND) tries every module, and fails if any failed.
 in-each-module = status=0; for dir in $(MODULES); do echo "$$dir: $(1)"; (cd $$dir && $(1)) || status=1; done; exit $$status
 
-.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink figures bench bench-quotas bench-weeks bench-placement bench-real bench-flink lint help
+.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink figures bench bench-quotas bench-weeks bench-placement bench-real bench-cgroups bench-quiet bench-watch bench-flink lint help
 
 build: ## Build bin/vrb
 	go build -o bin/ ./cmd/vrb
@@ -53,8 +53,8 @@ test-flink: ## As root, test init against a throwaway Flink; .ci/run has no time
 	.ci/test-flink
 
 # One at a time, whatever -j says: each needs the machine to itself.
-figures: ## As root, rewrite every benchmark's tables and chart in docs/; takes over an hour
-	for target in bench bench-real bench-flink; do $(MAKE) $$target || exit; done
+figures: ## As root, rewrite every benchmark's tables and chart in docs/; takes over two hours
+	for target in bench bench-real bench-quiet bench-flink; do $(MAKE) $$target || exit; done
 
 bench: bench-quotas bench-weeks bench-placement ## Run every simulated benchmark; DATA=DIR has the load traces
 
@@ -70,8 +70,19 @@ bench-weeks: build ## Run generated weeks again under their default plans, and r
 bench-placement: ## Compare only the placement algorithms, and rewrite docs/benchmarks-placement.md
 	cd examples/benchmarks && go run ./placement -page ../../docs/benchmarks-placement.md
 
-bench-real: build ## Compare the planner with its peers in real containers, and rewrite docs/benchmarks-real.md
-	.ci/bench-real -page docs/benchmarks-real.md $(BENCHFLAGS)
+bench-real: ## As root, run bench-cgroups and then bench-watch; takes under half an hour
+	$(MAKE) bench-cgroups
+	$(MAKE) bench-watch BENCHFLAGS=
+
+bench-cgroups: build ## As root, compare vrb with its peers on real cgroups, and rewrite docs/benchmarks-real.md
+	go -C examples/benchmarks build -o ../../bin/ ./kernel
+	bin/kernel -vrb bin/vrb -page docs/benchmarks-real.md $(BENCHFLAGS)
+
+bench-quiet: ## As root, count vrb's changes in an hour of steady load, for the same page
+	$(MAKE) bench-cgroups BENCHFLAGS='-scenario quiet $(BENCHFLAGS)'
+
+bench-watch: build ## Measure what watch costs on ten Docker containers, for the same page
+	.ci/bench-watch -page docs/benchmarks-real.md $(BENCHFLAGS)
 
 bench-flink: ## As root, compare the planner with its peers on a throwaway Flink, and rewrite docs/engines.md
 	.ci/bench-flink -page docs/engines.md $(BENCHFLAGS)

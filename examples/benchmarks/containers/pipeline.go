@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/contest"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 )
 
 const (
@@ -20,9 +21,6 @@ const (
 	// Each service's port, counted from its pipeline's first.
 	natsPort, publishPort, loadPort = 0, 1, 2
 )
-
-// stages are the services that handle records, in order.
-var stages = []string{"parse", "enrich", "publish"}
 
 // pipeline is one copy of the example, on ports of its own.
 type pipeline struct {
@@ -39,7 +37,7 @@ func (p pipeline) address(offset int) string { return fmt.Sprint("127.0.0.1:", p
 // start runs the containers of the example's compose.yaml, with no load. The
 // broker and the load have no limit. Call remove even if it fails.
 func (p pipeline) start(ctx context.Context) error {
-	if _, err := p.scrape(ctx, loadPort, backlogSeries); err == nil {
+	if p.answers(ctx, loadPort) == nil {
 		return fmt.Errorf("another pipeline answers at %s; stop it first", p.address(loadPort))
 	}
 	worker := func(limit, role string) string {
@@ -57,10 +55,12 @@ func (p pipeline) start(ctx context.Context) error {
 			return err
 		}
 	}
-	return contest.Await(ctx, func() error {
-		_, err := p.Latencies(ctx)
-		return errors.Join(err, p.SetRate(ctx, 0))
-	})
+	return contest.Await(ctx, func() error { return errors.Join(p.answers(ctx, publishPort), p.answers(ctx, loadPort)) })
+}
+
+func (p pipeline) answers(ctx context.Context, port int) error {
+	_, err := contest.Request(ctx, http.MethodGet, "http://"+p.address(port)+"/metrics", "")
+	return err
 }
 
 // remove works after an interrupt too.
@@ -71,27 +71,13 @@ func (p pipeline) remove(ctx context.Context) {
 		_, err = docker(ctx, append([]string{"rm", "--force"}, strings.Fields(ids)...)...)
 	}
 	if err != nil {
-		contest.Progress("containers named %s-* may be left: %v", p.name, err)
+		program.Progress("containers named %s-* may be left: %v", p.name, err)
 	}
 }
 
-func (p pipeline) SetRate(ctx context.Context, perSecond int) error {
+func (p pipeline) setRate(ctx context.Context, perSecond int) error {
 	_, err := contest.Request(ctx, http.MethodPut, "http://"+p.address(loadPort)+"/rate", strconv.Itoa(perSecond))
 	return err
-}
-
-// Drain ends the load, and waits until no record is queued.
-func (p pipeline) Drain(ctx context.Context) error {
-	if err := p.SetRate(ctx, 0); err != nil {
-		return err
-	}
-	return contest.Await(ctx, func() error {
-		backlog, err := p.scrape(ctx, loadPort, backlogSeries)
-		if queued := backlog.GetGauge().GetValue(); queued != 0 {
-			return fmt.Errorf("%g records are still queued", queued)
-		}
-		return err
-	})
 }
 
 func docker(ctx context.Context, args ...string) (string, error) {

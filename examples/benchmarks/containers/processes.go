@@ -9,7 +9,7 @@ import (
 
 	"github.com/prometheus/procfs"
 
-	"github.com/vrebalance/vrb/examples/benchmarks/internal/contest"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 )
 
 func describeMachine(ctx context.Context) (string, error) {
@@ -17,7 +17,7 @@ func describeMachine(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	machine, err := contest.Machine()
+	machine, err := program.Machine()
 	return fmt.Sprintf("Docker %s on %s.", version, machine), err
 }
 
@@ -35,7 +35,7 @@ func engineCPU() (used time.Duration, err error) {
 	own, found := networkOf(self), false
 	for _, process := range all {
 		stat, err := process.Stat()
-		if err != nil || stat.Comm != "dockerd" && !strings.HasPrefix(stat.Comm, "containerd") {
+		if err != nil || (stat.Comm != "dockerd" && !strings.HasPrefix(stat.Comm, "containerd")) {
 			continue
 		}
 		// Only root may look at the engine's namespaces, or has a second engine.

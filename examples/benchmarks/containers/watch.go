@@ -15,6 +15,7 @@ import (
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/contest"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/page"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state"
 	"github.com/vrebalance/vrb/state/record"
@@ -47,11 +48,11 @@ func costOfWatch(ctx context.Context, o options) (_ page.Section, err error) {
 		if err := p.start(ctx); err != nil {
 			return page.Section{}, err
 		}
-		if err := p.SetRate(ctx, watchedRate); err != nil {
+		if err := p.setRate(ctx, watchedRate); err != nil {
 			return page.Section{}, err
 		}
 	}
-	contest.Progress("the engine with no vrb")
+	program.Progress("the engine with no vrb")
 	idle, err := engineShare(func() error { return contest.WallClock{}.Sleep(ctx, 10*time.Second) })
 	if err != nil {
 		return page.Section{}, err
@@ -59,7 +60,7 @@ func costOfWatch(ctx context.Context, o options) (_ page.Section, err error) {
 	if err := w.prepare(ctx, pipelines); err != nil {
 		return page.Section{}, err
 	}
-	contest.Progress("vrb watch for %s", o.watchFor)
+	program.Progress("vrb watch for %s", o.watchFor)
 	took, err := w.watch(ctx, o.watchFor)
 	return took.section(idle, o.watchFor), err
 }
@@ -86,9 +87,7 @@ func (w workspace) command(ctx context.Context, args ...string) *exec.Cmd {
 
 // prepare leaves a week in the state and its plan applied, as if watch had been running.
 func (w workspace) prepare(ctx context.Context, pipelines []pipeline) error {
-	values := liveVariables(pipelines...)
-	values["workers"] = append([]string{"nats", "load"}, stages...)
-	if err := writeConfiguration(w.dir, "live", values); err != nil {
+	if err := writeConfiguration(w.dir, pipelines); err != nil {
 		return err
 	}
 	if _, err := output(w.command(ctx, "observe", "-var", "interval=2s", "-for", "20s")); err != nil {
@@ -144,7 +143,7 @@ func (w workspace) watch(ctx context.Context, length time.Duration) (took expens
 	if err := errors.Join(err, unread, w.checkHealth(ctx), watch.Process.Signal(os.Interrupt), watch.Wait()); err != nil {
 		return took, fmt.Errorf("%w\n%s", err, &printed)
 	}
-	contest.Progress("vrb watch printed:\n%s", &printed)
+	program.Progress("vrb watch printed:\n%s", &printed)
 	took.share = float64(watch.ProcessState.UserTime()+watch.ProcessState.SystemTime()) / float64(time.Since(start))
 	return took, nil
 }

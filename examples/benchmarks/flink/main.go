@@ -100,7 +100,7 @@ func peers() ([]peer.Peer, error) {
 }
 
 func warm(ctx context.Context, b contest.Bed) error {
-	contest.Progress("warming up")
+	program.Progress("warming up")
 	if err := b.Reset(ctx, b.Deployed(), rates[1]); err != nil {
 		return err
 	}
@@ -108,7 +108,7 @@ func warm(ctx context.Context, b contest.Bed) error {
 }
 
 func publish(section page.Section, path string) error {
-	machine, err := contest.Machine()
+	machine, err := program.Machine()
 	if err != nil {
 		return err
 	}

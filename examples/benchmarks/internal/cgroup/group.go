@@ -16,14 +16,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 )
 
-// Group is one control group. Only its readings are safe for concurrent use.
+// Group is one control group. It is safe for concurrent use.
 type Group struct {
 	hierarchy
-	path     string
+	path  string
+	files openFiles
+
+	mu       sync.Mutex
 	children []*Group
-	files    *openFiles
 }
 
 // New makes a group at the top of the hierarchy, with a name that no other run has.
@@ -43,12 +46,14 @@ func (g *Group) Child(name string) (*Group, error) {
 			return nil, err
 		}
 	}
-	child := &Group{hierarchy: g.hierarchy, path: path.Join(g.path, name), files: &openFiles{}}
+	child := &Group{hierarchy: g.hierarchy, path: path.Join(g.path, name)}
 	for _, dir := range child.dirs() {
 		if err := os.Mkdir(dir, 0o755); err != nil {
 			return nil, errors.Join(fmt.Errorf("make a cgroup, which needs root: %w", err), child.Remove())
 		}
 	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	g.children = append(g.children, child)
 	return child, nil
 }
@@ -59,15 +64,21 @@ func (g *Group) Path() string { return g.path }
 // Add moves a process, with all its threads, into the group.
 func (g *Group) Add(pid int) error {
 	for _, dir := range g.dirs() {
-		if err := os.WriteFile(filepath.Join(dir, "cgroup.procs"), []byte(strconv.Itoa(pid)), 0); err != nil {
+		if err := join(dir, pid); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func join(dir string, pid int) error {
+	return os.WriteFile(filepath.Join(dir, "cgroup.procs"), []byte(strconv.Itoa(pid)), 0)
+}
+
 // Remove deletes the group and those inside it, whose processes must have ended.
 func (g *Group) Remove() (err error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
 	for _, child := range g.children {
 		err = errors.Join(err, child.Remove())
 	}

@@ -28,7 +28,7 @@ func workerCommand(stage Stage) (*exec.Cmd, error) {
 		return nil, err
 	}
 	command := exec.Command(self)
-	command.Env = []string{jobVariable + "=" + string(text), "GOMAXPROCS=1"}
+	command.Env = []string{jobVariable + "=" + string(text), "GOMAXPROCS=1", "GODEBUG=asyncpreemptoff=1"}
 	return command, nil
 }
 
@@ -41,7 +41,7 @@ func WorkIfAsked() {
 	var j job
 	err := json.Unmarshal([]byte(text), &j)
 	if err == nil {
-		err = j.work(os.Stdin, os.Stdout)
+		err = j.work(workerQueues())
 	}
 	if !errors.Is(err, io.EOF) {
 		fmt.Fprintln(os.Stderr, "worker:", err)

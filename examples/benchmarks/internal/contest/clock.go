@@ -2,8 +2,6 @@ package contest
 
 import (
 	"context"
-	"fmt"
-	"os"
 	"time"
 )
 
@@ -32,9 +30,4 @@ func Await(ctx context.Context, try func() error) error {
 			return err
 		}
 	}
-}
-
-// Progress writes a line to standard error, with the time.
-func Progress(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, time.Now().Format(time.TimeOnly), fmt.Sprintf(format, args...))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/vrebalance/vrb/engine"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/page"
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/peer"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
@@ -64,7 +65,7 @@ func (c Contest) Run(ctx context.Context) (section page.Section, err error) {
 	order := slices.Clone(contenders)
 	for round := range c.Rounds {
 		for _, each := range order {
-			Progress("round %d of %d: %s", round+1, c.Rounds, each.Title())
+			program.Progress("round %d of %d: %s", round+1, c.Rounds, each.Title())
 			if err := c.play(ctx, each); err != nil {
 				return section, fmt.Errorf("%s: %w", each.Name(), err)
 			}
@@ -140,7 +141,7 @@ func (c Contest) watch(ctx context.Context, who *contender) error {
 		OnApply: who.countResizes,
 		OnPass: func(pass engine.Pass) {
 			for _, problem := range pass.Problems {
-				Progress("%s", problem)
+				program.Progress("%s", problem)
 			}
 			if len(pass.Observations) > 0 && len(pass.Plan.Changes) > 0 {
 				idle = nil

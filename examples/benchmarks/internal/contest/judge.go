@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/plant"
+	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 )
 
 // sample is one interval by the judge's clock, which is not the controller's.
@@ -52,7 +53,7 @@ func (c Contest) judge(ctx context.Context) (t turn, err error) {
 		}
 		s.records, before = gained.records(), after
 		if t = append(t, s); c.Verbose {
-			Progress("%d/s: %.0fm used of %.0fm, p95 %.0fms", rate, s.used, s.allotted, gained.P95Ms())
+			program.Progress("%d/s: %.0fm used of %.0fm, p95 %.0fms", rate, s.used, s.allotted, gained.P95Ms())
 		}
 	}
 	return t, nil

@@ -1,11 +1,9 @@
 variable "pipelines" { type = map(number) } # the prefix of its containers' names => its first port
-variable "workers" { default = ["parse", "enrich", "publish"] }
 variable "interval" { default = "1m" }
 
 quotas {
   interval = var.interval
   on_stop  = "hold"
-  levels   = ["1750/s", "3000/s", "4250/s"] # so that vrebalance has a model for each step of the load
 }
 
 node "gw" {
@@ -27,7 +25,7 @@ topology "etl" {
   }
 
   dynamic "worker" {
-    for_each = var.workers
+    for_each = ["nats", "load", "parse", "enrich", "publish"]
     labels   = [worker.value]
     content {
       node      = node.gw

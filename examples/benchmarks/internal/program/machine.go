@@ -1,4 +1,4 @@
-package contest
+package program
 
 import (
 	"fmt"
