@@ -33,7 +33,7 @@ func parseOptions(args []string) (o options, err error) {
 	flags := flag.NewFlagSet("kernel", flag.ContinueOnError)
 	scenarios := flags.String("scenario", strings.Join(usualScenarios, ","), "the `scenarios` to run; quiet is another")
 	flags.Func("peer", "the `peers` to run, such as vrb,use-0.7 (default each scenario's own)", func(names string) (err error) {
-		o.peers, err = parseList(names, peerNamed)
+		o.peers, err = parseNames(names, peerNamed)
 		return err
 	})
 	flags.IntVar(&o.rounds, "rounds", 0, "the turns of each peer, each with the next seed (default 1, and 2 on the crowded node)")
@@ -59,13 +59,22 @@ func parseOptions(args []string) (o options, err error) {
 	}
 	o.room, o.standard = cgroup.Millicores(*fill)*nodeCPU(), true
 	flags.Visit(func(f *flag.Flag) { o.standard = o.standard && slices.Contains(incidental, f.Name) })
-	if o.scenarios, err = parseList(*scenarios, scenarioNamed); err != nil {
+	if o.scenarios, err = parseNames(*scenarios, scenarioNamed); err != nil {
 		return o, err
 	}
 	return o, o.check()
 }
 
 func nodeCPU() cgroup.Millicores { return cgroup.Millicores(1000 * runtime.NumCPU()) }
+
+// parseNames refuses a name that comes twice, since a trial's cgroups are named for it.
+func parseNames[T any](list string, named func(string) (T, error)) ([]T, error) {
+	names := slices.Sorted(strings.SplitSeq(list, ","))
+	if len(slices.Compact(names)) < len(names) {
+		return nil, fmt.Errorf("%s has a name twice; -rounds repeats a trial", list)
+	}
+	return parseList(list, named)
+}
 
 func parseList[T any](list string, parse func(string) (T, error)) (values []T, err error) {
 	for text := range strings.SplitSeq(list, ",") {

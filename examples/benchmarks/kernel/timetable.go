@@ -34,7 +34,7 @@ func newTimetable(trials []trial, room cgroup.Millicores) (table timetable) {
 	byPeak := func(a, b trial) int { return cmp.Compare(slices.Max(b.needs()), slices.Max(a.needs())) }
 	for _, t := range slices.SortedStableFunc(slices.Values(trials), byPeak) {
 		needs, first := t.needs(), 0
-		for !fits(needs, booked[first:], room) || slices.ContainsFunc(table, func(b booking) bool { return (b.at-startAt(first)).Abs() < spacing }) {
+		for !fits(needs, booked[first:], room) || slices.ContainsFunc(table, func(b booking) bool { return (b.at - startAt(first)).Abs() < spacing }) {
 			first++
 		}
 		booked = append(booked, make([]cgroup.Millicores, max(first+len(needs)-len(booked), 0))...)
