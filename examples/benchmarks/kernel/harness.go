@@ -14,6 +14,10 @@ import (
 	"github.com/vrebalance/vrb/examples/benchmarks/internal/program"
 )
 
+// harnessWeight keeps the load and the judge from waiting behind a flood. Much
+// more would draw the whole run's weight to the core that the harness is on.
+const harnessWeight = 3 * cgroup.DefaultWeight
+
 // harness is what the trials of one run share.
 type harness struct {
 	top     *cgroup.Group
@@ -38,12 +42,11 @@ func measure(ctx context.Context, o options, table timetable) (all results, sett
 		program.Progress("keeping files in %s", h.dir)
 	}
 
-	// The load and the judge must not wait behind a flood.
 	own, err := h.top.Child("harness")
 	if err != nil {
 		return nil, "", err
 	}
-	if err := errors.Join(h.top.SetWeight(o.weight), own.SetWeight(cgroup.MostWeight)); err != nil {
+	if err := errors.Join(h.top.SetWeight(o.weight), own.SetWeight(harnessWeight)); err != nil {
 		return nil, "", err
 	}
 	leave, err := own.Enter()
