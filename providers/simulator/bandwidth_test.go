@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/vrebalance/vrb/providers/simulator"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -34,15 +35,22 @@ func equal[T comparable](t testing.TB, what string, got, want T) {
 	}
 }
 
+func withinATick(t *testing.T, what string, got, want time.Duration) {
+	t.Helper()
+	if (got - want).Abs() > ms {
+		t.Errorf("%s is %s, want %s", what, got, want)
+	}
+}
+
 func TestAWriteOfTheSameQuotaRefillsTheBudget(t *testing.T) {
 	r := starved(t)
-	equal(t, "use before the write", r.spend(50*ms), 20*ms)
+	withinATick(t, "use before the write", r.spend(50*ms), 20*ms)
 	r.limit(0, 200)
-	equal(t, "use after it", r.spend(50*ms), 20*ms)
+	withinATick(t, "use after it", r.spend(50*ms), 20*ms)
 
 	r.wait(5 * ms)
 	r.limit(0, 200)
-	equal(t, "use after a write with budget left and no burst to keep it in", r.spend(95*ms), 20*ms)
+	withinATick(t, "use after a write with budget left and no burst to keep it in", r.spend(95*ms), 20*ms)
 }
 
 func TestABurstSavesUpOneQuotaAtMost(t *testing.T) {
@@ -52,8 +60,8 @@ func TestABurstSavesUpOneQuotaAtMost(t *testing.T) {
 	r.wait(time.Minute)
 	r.finishPeriod()
 	check(t, r.Reconfigure(chain(200_000, 900*us)))
-	equal(t, "use in the first period", r.spend(100*ms), 40*ms)
-	equal(t, "use in the second", r.spend(100*ms), 20*ms)
+	withinATick(t, "use in the first period", r.spend(100*ms), 40*ms)
+	withinATick(t, "use in the second", r.spend(100*ms), 20*ms)
 }
 
 func TestAStallIsCountedWhenItEnds(t *testing.T) {
@@ -65,13 +73,33 @@ func TestAStallIsCountedWhenItEnds(t *testing.T) {
 	r.wait(99 * ms)
 	equal(t, "stalled time in the stall", r.poll(loan).Stalled-before.Stalled, 0)
 	r.wait(ms)
-	equal(t, "stalled time after the period", r.poll(loan).Stalled-before.Stalled, 80*ms)
+	withinATick(t, "stalled time after the period", r.poll(loan).Stalled-before.Stalled, 80*ms)
 
 	r.wait(50 * ms)
 	check(t, loan.Set(1000))
-	equal(t, "stalled time after a write", r.poll(loan).Stalled-before.Stalled, 110*ms)
+	withinATick(t, "stalled time after a write", r.poll(loan).Stalled-before.Stalled, 110*ms)
 	r.finishPeriod()
 	equal(t, "throttled periods, without the one that was relieved", r.poll(loan).ThrottledPeriods-before.ThrottledPeriods, 1)
+}
+
+func TestAnOverdraftLastsUntilTheTickAndIsRepaid(t *testing.T) {
+	// The batch falls 0.2 ms after a tick, and its budget runs out 0.3 ms later.
+	for name, c := range map[string]struct {
+		cost, first time.Duration
+	}{
+		"a batch that ends before the tick": {cost: 700 * us, first: 700 * us},
+		"one that does not":                 {cost: time.Second, first: 800 * us},
+	} {
+		config := chain(0, c.cost)
+		config.Topologies[0].Simulation.Batch = 1
+		config.Topologies[0].Workers[0].Simulation.StartCPU = 3
+		world, err := simulator.NewScripted(config, map[string][]time.Duration{"t": {200 * us}})
+		check(t, err)
+		r := rig{t, world}
+		r.Machine.Workers[0].PeriodEnd = 100 * ms
+		equal(t, "use of "+name+", until a period has repaid some of it", r.spend(199*ms), c.first)
+		withinATick(t, "use after a minute of "+name, c.first+r.spend(time.Minute), min(c.cost, 602*300*us))
+	}
 }
 
 func TestStalledTimeIsSummedOverCores(t *testing.T) {
@@ -103,8 +131,8 @@ func TestEachSecondIsChargedTheLargerOfLimitAndUse(t *testing.T) {
 		"a limit above use":        {cost: 10 * us, base: 200, write: 200, want: 200},
 		"a loan for half the time": {cost: 10 * us, base: 200, write: 600, want: 400},
 		"no limit":                 {cost: 10 * us, want: 4000},
-		// Two writes and the timer make three budgets to a period.
-		"use above the limit": {cost: 900 * us, base: 10, write: 10, want: (30 + 10) / 2},
+		// Two writes and the timer make three budgets to a period, each of a quota and less than a tick.
+		"use above the limit": {cost: 900 * us, base: 200, write: 200, want: (600 + 200) / 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := start(t, chain(2000, c.cost))
@@ -118,7 +146,7 @@ func TestEachSecondIsChargedTheLargerOfLimitAndUse(t *testing.T) {
 			r.wait(5 * time.Second)
 			charged, err := r.Charged(workerID(0))
 			check(t, err)
-			near(t, "mean charge", charged/10, c.want, 0.02)
+			near(t, "mean charge", charged/10, c.want, 0.03)
 		})
 	}
 }

@@ -44,7 +44,11 @@ func New(config *lang.Config) (*World, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &World{spec: spec, pricing: config.Pricing, timeline: timeline{Machine: machine.New(spec)}}, nil
+	return newWorld(spec, config.Pricing), nil
+}
+
+func newWorld(spec machine.Spec, pricing lang.Pricing) *World {
+	return &World{spec: spec, pricing: pricing, timeline: timeline{Machine: machine.New(spec)}}
 }
 
 // Open continues the timeline kept in a file, or starts one if there is no such

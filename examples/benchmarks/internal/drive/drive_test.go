@@ -47,7 +47,7 @@ func TestLimitsAreChargedForAsLongAsTheyLast(t *testing.T) {
 	check(t, p.Sleep(t.Context(), 75*time.Second))
 	check(t, p.SetLimit(t.Context(), flow.Topology.Workers[0].ID, 200))
 	check(t, p.Sleep(t.Context(), 45*time.Second))
-	if first, second := flow.Intervals[0], flow.Intervals[1]; first.CPU() != 3000 || first.Missed || math.Round(second.CPU()) != 2400 || !second.Missed {
+	if first, second := flow.Intervals[0], flow.Intervals[1]; first.CPU() != 3000 || first.Missed || math.Abs(second.CPU()-2400) > 2 || !second.Missed {
 		t.Errorf("recorded %+v", flow.Intervals)
 	}
 }

@@ -6,8 +6,12 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// Period is the length of a CFS period.
-const Period = 100 * time.Millisecond
+const (
+	// Period is the length of a CFS period.
+	Period = 100 * time.Millisecond
+	// tick is how often the kernel looks at a running thread's budget.
+	tick = time.Millisecond
+)
 
 // Quota is the CPU time that a limit allows in each period.
 func Quota(limit record.Limit) time.Duration { return duration(float64(limit) * float64(Period/1000)) }
@@ -22,6 +26,11 @@ type Bandwidth struct {
 	// Dormant is set once a period has passed in which nothing ran. The kernel
 	// counts that period, and then stops its timer.
 	Dormant bool
+
+	// A budget that runs out is overdrawn until the next tick, or until the threads
+	// have nothing to do. The next period repays that.
+	Overdrawn bool
+	Overdraft time.Duration
 
 	Stalled    time.Duration // in the stalls that have ended, summed over cores
 	StallBegan time.Duration
@@ -57,9 +66,9 @@ func (w *Worker) Lend(limit record.Limit) {
 func (w *Worker) SetBurst(burst time.Duration) { w.write(func() { w.Bandwidth.Burst = burst }) }
 
 // write changes the quota or the burst. Even if they stay as they were, the
-// kernel refills the budget, starts the timer and lets the threads run.
+// kernel refills the budget, forgives an overdraft, starts the timer and lets the threads run.
 func (w *Worker) write(change func()) {
-	now, left := w.machine.Now, w.budgetLeft()
+	now, left := w.machine.Now, max(w.budgetLeft(), 0)
 	w.accrue(now)
 	change()
 	w.refill(left)
@@ -67,24 +76,26 @@ func (w *Worker) write(change func()) {
 	w.unthrottle(now)
 }
 
-// budgetLeft is 0 with no limit, under which nothing is saved up.
+// budgetLeft is below 0 once overdrawn, and 0 with no limit, under which nothing is saved up.
 func (w *Worker) budgetLeft() time.Duration {
 	if w.Limit == record.NoLimit {
 		return 0
 	}
-	return max(w.allowance-w.Spent, 0)
+	return w.allowance - w.Bandwidth.Overdraft - w.Spent
 }
 
 // refill adds a quota to what was left of the budget, up to a quota and the burst.
 func (w *Worker) refill(left time.Duration) {
-	w.Bandwidth.Surplus = w.Spent + min(left, w.Bandwidth.Burst)
+	b := &w.Bandwidth
+	b.Surplus, b.Overdraft = w.Spent+min(left, b.Burst), 0
 	w.updateAllowance()
+	b.Overdrawn = w.allowance <= w.Spent
 }
 
 func (w *Worker) updateAllowance() {
 	w.allowance = never
 	if w.Limit != record.NoLimit {
-		w.allowance = Quota(w.Enforced()) + w.Bandwidth.Surplus
+		w.allowance = Quota(w.Enforced()) + w.Bandwidth.Surplus + w.Bandwidth.Overdraft
 	}
 }
 
@@ -97,10 +108,24 @@ func (w *Worker) budgetPerThread() time.Duration {
 	return left / time.Duration(w.running)
 }
 
-func (w *Worker) throttle(now time.Duration) {
-	w.Throttled = true
-	w.Bandwidth.StallBegan, w.Bandwidth.StallCores = now, min(w.running, w.node.cpu.count())
+// exhaust grants an overdraft, or throttles a worker that has had one.
+func (w *Worker) exhaust(now time.Duration) {
+	b, cores := &w.Bandwidth, min(w.running, w.node.cpu.count())
+	if !b.Overdrawn {
+		b.Overdrawn, b.Overdraft = true, time.Duration(cores)*(tick-now%tick)
+		w.updateAllowance()
+		return
+	}
+	w.Throttled, b.StallBegan, b.StallCores = true, now, cores
 	w.reschedule()
+}
+
+// rest withdraws what is left of an overdraft, once no thread has work.
+func (w *Worker) rest() {
+	if w.Bandwidth.Overdraft > 0 && w.running == 0 {
+		w.Bandwidth.Overdraft = 0
+		w.updateAllowance()
+	}
 }
 
 func (w *Worker) unthrottle(now time.Duration) {
@@ -120,7 +145,9 @@ func (w *Worker) renewBudget(now time.Duration) {
 	w.UsedBefore, w.Spent = w.Used(), 0
 	w.PeriodEnd += Period
 	w.refill(left)
-	w.unthrottle(now)
+	if !w.Bandwidth.Overdrawn {
+		w.unthrottle(now)
+	}
 }
 
 func (w *Worker) countPeriod() {

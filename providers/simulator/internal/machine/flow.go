@@ -88,9 +88,10 @@ type Source struct {
 	Name string
 	Arrivals
 
-	flow   *Flow
-	outlet outlet
-	spec   lang.Source
+	flow     *Flow
+	outlet   outlet
+	spec     lang.Source
+	scripted int // batches offered under a script
 }
 
 // Arrivals is the state of a source.
@@ -105,12 +106,21 @@ func (s *Source) batchSize() float64 { return float64(s.flow.spec.Simulation.Bat
 func (s *Source) arrive(now time.Duration) {
 	s.flow.Tally.Offered += s.batchSize()
 	s.outlet.emit(now, Batch{Born: now, Events: s.batchSize(), Size: float64(s.spec.Size)})
+	if script := s.flow.spec.Script; script != nil {
+		s.scripted++
+		s.Next = script.next(s.scripted)
+		return
+	}
 	s.Next = now + s.Random.gap(s.MeanGap)
 }
 
 // retune draws the next arrival again if the rate has changed, which is exact
 // because exponential gaps have no memory.
 func (s *Source) retune(now time.Duration) {
+	if script := s.flow.spec.Script; script != nil {
+		s.Next = script.next(s.scripted)
+		return
+	}
 	midTick := now - now%loadTick + loadTick/2
 	rate := float64(s.spec.Rate) * s.flow.Load(midTick)
 	if rate <= 0 {

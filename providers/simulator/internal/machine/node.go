@@ -47,8 +47,8 @@ func (n *node) vacate(now time.Duration) (nextChange time.Duration) {
 func (n *node) nextEvent() time.Duration {
 	due, _ := n.nextTimer()
 	if len(n.cpu.running) > 0 {
-		_, need := n.cpu.first()
-		return min(due, n.now+n.cpu.wallTime(need))
+		_, wait := n.cpu.first()
+		return min(due, n.now+wait)
 	}
 	return due
 }
@@ -73,15 +73,14 @@ func (n *node) runUntil(end time.Duration) {
 // computeUntil runs the threads through a stretch in which no timer is due.
 func (n *node) computeUntil(end time.Duration) {
 	for len(n.cpu.running) > 0 {
-		thread, need := n.cpu.first()
-		at := n.now + n.cpu.wallTime(need)
-		if at > end {
-			n.cpu.burn(min(need, n.cpu.cpuTime(end-n.now)))
+		thread, wait := n.cpu.first()
+		if n.now+wait > end {
+			n.cpu.run(end - n.now)
 			break
 		}
-		n.cpu.burn(need)
-		n.now = at
-		thread.interrupt(at)
+		n.cpu.run(wait)
+		n.now += wait
+		thread.interrupt(n.now)
 	}
 	n.now = end
 }

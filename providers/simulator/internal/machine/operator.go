@@ -68,7 +68,10 @@ func (o *Operator) receive(b Batch) {
 }
 
 func (o *Operator) serve(b Batch) {
-	work := b.Events * o.cost * o.Thread.worker.Slowness * o.Random.variation()
+	work := b.Events * o.cost * o.Thread.worker.Slowness
+	if o.flow.spec.Script == nil {
+		work *= o.Random.variation()
+	}
 	o.Serving, o.Thread.Job = b, Job{Busy: true, Left: duration(work)}
 }
 

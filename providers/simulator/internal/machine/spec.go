@@ -29,7 +29,8 @@ type Spec struct {
 // worker's StartOn is set.
 type Topology struct {
 	lang.Topology
-	Load load.Profile
+	Load   load.Profile
+	Script Script // in place of the load and the rates
 }
 
 // Describe gives the simulated part of a configuration. It reads the trace
