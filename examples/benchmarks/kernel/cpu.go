@@ -62,8 +62,8 @@ func count(groups []*cgroup.Group) (counters []cgroup.Counters, err error) {
 // meanLimits returns a second after from. The looks are evenly spaced, so their mean is weighted by time.
 func meanLimits(ctx context.Context, groups []*cgroup.Group, from time.Time) ([]cgroup.Millicores, error) {
 	means := make([]cgroup.Millicores, len(groups))
-	for look := range time.Duration(looks) {
-		if err := sleepUntil(ctx, from.Add((look+1)*time.Second/looks)); err != nil {
+	for look := range looks {
+		if err := sleepUntil(ctx, from.Add(time.Duration(look+1)*time.Second/looks)); err != nil {
 			return nil, err
 		}
 		for i, g := range groups {

@@ -43,8 +43,13 @@ func run(ctx context.Context, args []string) error {
 		program.Progress("%s is left as it was, since the flags changed what is measured", o.page)
 		return nil
 	}
-	if slices.ContainsFunc(usualScenarios, func(name string) bool { return len(results.of(name)) == 0 }) {
+	return results.rewrite(o.page, sections)
+}
+
+// rewrite keeps the page's targets unless every scenario that they cover was run.
+func (all results) rewrite(path string, sections []page.Section) error {
+	if slices.ContainsFunc(usualScenarios, func(name string) bool { return len(all.of(name)) == 0 }) {
 		sections = slices.DeleteFunc(sections, func(s page.Section) bool { return s.Name == targetsSection })
 	}
-	return page.Rewrite(o.page, sections...)
+	return page.Rewrite(path, sections...)
 }
