@@ -89,7 +89,7 @@ type sampleKey struct {
 func (c *cells) reject(col column, why rejection) {
 	key := sampleKey{interval: c.interval, column: col}
 	switch col {
-	case colLimit, colUsage, colThrottled, colReplicas, colGuardRaises:
+	case colLimit, colUsage, colThrottled, colReplicas, colGuardRaises, colLent, colStalled, colTrough, colPeak, colHeadroom:
 		key.worker = c.name(colWorker)
 	default:
 	}
@@ -160,6 +160,7 @@ func (c *cells) workerSample() record.WorkerSample {
 		Replicas:    c.count(colReplicas),
 		WarmingUp:   c.flag(colWarmingUp).Value,
 		GuardRaises: c.count(colGuardRaises).Value,
+		Lending:     c.lending(),
 	}
 }
 

@@ -35,6 +35,11 @@ const (
 	colWarmingUp
 	colGuardRaises
 	colLatencyWindow
+	colLent // the lender's, in the order of [lendingColumns]
+	colStalled
+	colTrough
+	colPeak
+	colHeadroom
 	columnCount
 
 	firstOptional = colNode
@@ -44,6 +49,7 @@ var columnNames = [columnCount]string{
 	"time", "topology", "worker", "cpu_limit_m", "cpu_usage_m", "throttled_ratio", "rate_per_s", "latency_ms",
 	"node", "window_s", "backlog", "failures_per_s", "percentile", "latency_at_least",
 	"replicas", "warming_up", "guard_raises", "latency_window_s",
+	"lent_m", "stalled_ratio", "trough_m", "peak_m", "headroom",
 }
 
 var columnKeys = func() (keys []string) {
@@ -67,6 +73,7 @@ var (
 		colLatency: table.Durations(time.Millisecond),
 		colWindow:  spanUnits, colLatencyWindow: spanUnits,
 		colPercentile: {"%": 1}, colReplicas: nil, colGuardRaises: nil,
+		colLent: cpuUnits, colStalled: {"%": 0.01}, colTrough: cpuUnits, colPeak: cpuUnits, colHeadroom: nil,
 	}
 )
 
@@ -82,7 +89,7 @@ func (c column) check(cell string, value float64) error {
 	switch {
 	case value < 0:
 		problem = "is negative; leave the cell empty where the value is unknown"
-	case c == colThrottled && value > 1:
+	case (c == colThrottled || c == colStalled) && value > 1:
 		problem = "is above 1; write a ratio such as 0.4, or 40%"
 	case c == colLimit && value < 1:
 		problem = "is below one millicore; write 500 for half a core, or none for no limit"
@@ -96,7 +103,7 @@ func (c column) check(cell string, value float64) error {
 
 func (c column) largest() float64 {
 	switch c {
-	case colUsage, colRate, colLatency, colBacklog, colFailures:
+	case colUsage, colLent, colTrough, colPeak, colRate, colLatency, colBacklog, colFailures:
 		return largestMeasure
 	default:
 		return largestCount

@@ -86,6 +86,7 @@ func (w *csvWriter) observation(o record.Observation) error {
 		row[colReplicas] = formatKnown(sample.Replicas, strconv.Itoa)
 		row[colWarmingUp] = strconv.FormatBool(sample.WarmingUp)
 		row[colGuardRaises] = strconv.Itoa(sample.GuardRaises)
+		formatLending(&row, sample.Lending)
 		if err := w.Write(row[:]); err != nil {
 			return err
 		}

@@ -21,11 +21,14 @@ var format2 string
 //go:embed format3.sql
 var format3 string
 
+//go:embed format4.sql
+var format4 string
+
 // migrations are SQL scripts, of which the nth takes a file from format n-1 to
 // format n. One that has been released is never edited.
 type migrations []string
 
-var released = migrations{format1, format2, format3}
+var released = migrations{format1, format2, format3, format4}
 
 func (m migrations) newest() int { return len(m) }
 

@@ -48,6 +48,7 @@ func supplemented(o, old record.Observation) record.Observation {
 			was.Limit, was.Usage, was.Throttled = cmp.Or(w.Limit, was.Limit), cmp.Or(w.Usage, was.Usage), cmp.Or(w.Throttled, was.Throttled)
 			was.Node, was.Replicas = cmp.Or(w.Node, was.Node), cmp.Or(w.Replicas, was.Replicas)
 			was.WarmingUp, was.GuardRaises = w.WarmingUp || was.WarmingUp, max(w.GuardRaises, was.GuardRaises)
+			was.Lending = cmp.Or(w.Lending, was.Lending)
 			o.Workers[i] = was
 		}
 	}
@@ -155,7 +156,9 @@ func (tx *transaction) insertTopologySample(verb string, o record.Observation) (
 }
 
 func (tx *transaction) putWorkerSample(o record.Observation, w record.WorkerSample) error {
-	return tx.exec(`REPLACE INTO worker_samples (topology, `+workerColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+	loan := lendingRowOf(w.Lending)
+	return tx.exec(`REPLACE INTO worker_samples (topology, `+workerColumns+`) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`, append(args{
 		o.Topology, o.End.UnixMilli(), w.Worker, w.Node, integerOrNull(w.Limit), realOrNull(w.Usage),
-		realOrNull(w.Throttled), integerOrNull(w.Replicas), w.WarmingUp, int64(w.GuardRaises))
+		realOrNull(w.Throttled), integerOrNull(w.Replicas), w.WarmingUp, int64(w.GuardRaises),
+	}, loan.values()...)...)
 }

@@ -10,7 +10,7 @@ import (
 
 const (
 	topologyColumns = "end_ms, window_ms, rate, latency_ms, percentile, at_least, latency_window_ms, backlog, failures"
-	workerColumns   = "end_ms, worker, node, limit_m, usage_m, throttled, replicas, warming_up, guard_raises"
+	workerColumns   = "end_ms, worker, node, limit_m, usage_m, throttled, replicas, warming_up, guard_raises, " + lendingColumns
 	// everyRow is the LIMIT that SQLite takes for none.
 	everyRow = -1
 )
@@ -81,6 +81,7 @@ func (tx *transaction) addWorkers(observations []record.Observation) error {
 func (tx *transaction) scanWorkers(observations []record.Observation, query string, params ...any) error {
 	var w record.WorkerSample
 	var end, warmingUp, guardRaises whole
+	var loan lendingRow
 	var usual int // workers in an interval
 	return tx.each(query, params, func() {
 		for len(observations) > 0 && observations[0].End.UnixMilli() < int64(end) {
@@ -93,10 +94,12 @@ func (tx *transaction) scanWorkers(observations []record.Observation, query stri
 		if o.Workers == nil {
 			o.Workers = make([]record.WorkerSample, 0, usual)
 		}
-		w.WarmingUp, w.GuardRaises = warmingUp != 0, int(guardRaises)
+		w.WarmingUp, w.GuardRaises, w.Lending = warmingUp != 0, int(guardRaises), loan.lending()
 		o.Workers = append(o.Workers, w)
-	}, &end, &w.Worker, &w.Node, integerColumn(&w.Limit), realColumn(&w.Usage), realColumn(&w.Throttled),
-		integerColumn(&w.Replicas), &warmingUp, &guardRaises)
+	}, append(args{
+		&end, &w.Worker, &w.Node, integerColumn(&w.Limit), realColumn(&w.Usage), realColumn(&w.Throttled),
+		integerColumn(&w.Replicas), &warmingUp, &guardRaises,
+	}, loan.fields()...)...)
 }
 
 // observedTopologies hops from name to name, where DISTINCT could read every sample.

@@ -81,6 +81,7 @@ type Placement struct {
 	Node    string
 	Runtime lang.Runtime
 	Limit   Limit
+	Weight  Weight // 0 where the change leaves it alone
 }
 
 // Step is one call that alters one instance. It is written before it is taken,
@@ -93,6 +94,7 @@ type Step struct {
 	Target   lang.Target
 	Instance Instance // as it was before the step
 	Limit    Limit    // that the step gives it
+	Weight   Weight   // likewise
 	Detail   string   // whatever else its kind needs, which only the engine interprets
 	Started  time.Time
 	Result

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -29,16 +30,16 @@ func (o Observation) Worker(name string) (WorkerSample, bool) {
 	return o.Workers[i], true
 }
 
-// TotalLimit sums the limits of every replica. It is unknown unless each had one.
+// TotalLimit sums what every replica is charged. It is unknown unless each had a limit.
 func (o Observation) TotalLimit() Maybe[lang.Millicores] {
-	var total lang.Millicores
+	var total float64
 	for _, sample := range o.Workers {
 		if sample.Limit.Or(NoLimit) == NoLimit {
 			return Maybe[lang.Millicores]{}
 		}
-		total += lang.Millicores(sample.Limit.Value) * lang.Millicores(sample.Replicas.Or(1))
+		total += float64(sample.charged()) * float64(sample.Replicas.Or(1))
 	}
-	return Maybe[lang.Millicores]{Value: total, Known: total > 0}
+	return Maybe[lang.Millicores]{Value: lang.Millicores(math.Round(total)), Known: total > 0}
 }
 
 // Traffic is what a topology's metrics say of one interval.
@@ -68,6 +69,15 @@ type WorkerSample struct {
 	GuardRaises int
 	// Lending is known where the lender had the worker in its care, and so the limit was only a floor.
 	Lending Maybe[Lending]
+}
+
+// charged is the limit with its loan. Each write of a loan refills the period's
+// budget, so a worker can use more than that, and is then charged its use.
+func (s WorkerSample) charged() Usage {
+	if !s.Lending.Known {
+		return Usage(s.Limit.Value)
+	}
+	return max(Usage(s.Limit.Value)+s.Lending.Value.Lent, s.Usage.Or(0))
 }
 
 // FirstGuardRaise is what the guard multiplies a limit by when a worker begins to

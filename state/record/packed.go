@@ -12,9 +12,10 @@ import (
 )
 
 // Packed is consecutive observations of one topology, in about six bytes for
-// each sample, so that a week of a thousand workers can be read and held at once.
-// It keeps every interval. Use is rounded to a tenth of a millicore, throttling
-// to a thousandth and traffic to seven digits, but nothing above 0 to 0.
+// each sample and nine more with lending, so that a week of a thousand workers can be
+// read and held at once. It keeps every interval. Use is rounded to a tenth of a
+// millicore, ratios to a thousandth and traffic to seven digits, but nothing
+// above 0 to 0.
 //
 // The state file stores it: a change of its layout needs a new format there.
 type Packed []byte
@@ -33,6 +34,7 @@ const (
 	isAtLeast
 	hasSetup // what seldom changes differs from the interval before
 	hasPercentile
+	hasLending // last, so that only an interval with some takes a second byte of flags
 )
 
 // Pack takes observations in order of time.
@@ -42,8 +44,10 @@ func Pack(observations []Observation) Packed {
 	var previousEnd, previousWindow int64
 	for i, o := range observations {
 		newSetup := i == 0 || !sameSetup(o, previous)
+		lent := slices.ContainsFunc(o.Workers, isLentTo)
 		p.whole(flag(o.Rate.Known, hasRate) | flag(o.Latency.Known, hasLatency) | flag(o.Backlog.Known, hasBacklog) |
-			flag(o.Failures.Known, hasFailures) | flag(o.AtLeast, isAtLeast) | flag(newSetup, hasSetup) | flag(o.Percentile.Known, hasPercentile))
+			flag(o.Failures.Known, hasFailures) | flag(o.AtLeast, isAtLeast) | flag(newSetup, hasSetup) |
+			flag(o.Percentile.Known, hasPercentile) | flag(lent, hasLending))
 		end, window := o.End.UnixMilli(), o.Window.Milliseconds()
 		p = binary.AppendVarint(p, window-previousWindow)
 		p = binary.AppendVarint(p, end-previousEnd-window)
@@ -58,6 +62,9 @@ func Pack(observations []Observation) Packed {
 			packWhole(&p, s.Limit)
 			packWhole(&p, inUnits(s.Usage, usageUnit))
 			packWhole(&p, inUnits(s.Throttled, throttledUnit))
+			if lent {
+				p.lending(s.Lending)
+			}
 		}
 		previous, previousEnd, previousWindow = o, end, window
 	}
@@ -145,6 +152,9 @@ func (p Packed) unpack(yield func(*Observation) bool) error {
 			s.Limit = Maybe[Limit]{Value: Limit(max(limit-1, 0)), Known: limit != 0}
 			s.Usage = Maybe[Usage]{Value: Usage(max(usage-1, 0)) / (1 / usageUnit), Known: usage != 0}
 			s.Throttled = Maybe[lang.Share]{Value: lang.Share(max(throttled-1, 0)) / (1 / throttledUnit), Known: throttled != 0}
+			if s.Lending = (Maybe[Lending]{}); flags&hasLending != 0 {
+				s.Lending = u.lending()
+			}
 		}
 		if u.failed {
 			return ErrBadPacking

@@ -42,7 +42,7 @@ func TestPackingKeepsEveryField(t *testing.T) {
 
 func TestWhatFormat3StoredStillUnpacks(t *testing.T) {
 	stored, err := hex.DecodeString("23c0a907c0aee796ef660070d044000048430000020161026777000001620267770405e9079c208a070101007ef403000000c842007c1249000000009ab3e6cc99b3beac40e0a71201016205636c6f7564000000000021f303cca50700000000000000")
-	if got := unpacked(stored); err != nil || !reflect.DeepEqual(got, varied) {
+	if got := unpacked(stored); err != nil || !reflect.DeepEqual(got, varied) || !slices.Equal(Pack(varied), stored) {
 		t.Errorf("got %+v, %v; today it packs as %x", got, err, Pack(varied))
 	}
 }

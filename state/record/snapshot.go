@@ -84,6 +84,11 @@ type Instance struct {
 	Style    LimitStyle
 	Request  Request
 	Resizing Resizing
+	// Weighting is zero where the runtime has no weights.
+	Weighting Weighting
+	// Parent is the cgroup that it is in, since weights count only among siblings.
+	// It is read live and never stored, and is empty if unknown.
+	Parent string
 }
 
 // LimitStyle is the way a runtime holds an instance's limit. Only that runtime
@@ -100,6 +105,7 @@ type Adoption struct {
 	Since   time.Time
 	Limit   Limit // as vrb last left it; a live limit that differs has drifted
 	// Instances have the limit, request and style that each had when first seen, which
-	// is what releasing the worker restores.
+	// is what releasing the worker restores. One has a weighting, that from before
+	// vrb's first, only while vrb sets its weight.
 	Instances []Instance
 }
