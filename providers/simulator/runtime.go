@@ -13,10 +13,12 @@ import (
 
 const limitStyle record.LimitStyle = "simulated"
 
-// Runtime gives the runtime of a node, which is a [providers.Mover] and a
-// [providers.Lender]. On one that is not simulated, or no longer, every worker is
-// gone. Closing it leaves the world open.
+// Runtime gives the runtime of a node, which is a [providers.Mover], a
+// [providers.Lender] and a [providers.Weigher]. On one that is not simulated, or no
+// longer, every worker is gone. Closing it leaves the world open.
 func (w *World) Runtime(node string) providers.Runtime { return runtime{world: w, node: node} }
+
+var _ providers.Weigher = runtime{}
 
 type runtime struct {
 	world *World
@@ -74,6 +76,9 @@ func (r runtime) inspect(worker *machine.Worker) providers.InstanceReading {
 			Started: epoch.Add(worker.Started),
 			Limit:   worker.Limit,
 			Style:   limitStyle,
+
+			Weighting: record.Weighting{Weight: worker.Weight()},
+			Parent:    "/", // a node's workers are all siblings
 		},
 		Counters: record.Some(r.counters(worker)),
 	}
@@ -91,6 +96,19 @@ func (r runtime) SetLimit(_ context.Context, instance record.Instance, limit rec
 		worker, err := r.instance(instance.ID)
 		if err == nil {
 			worker.SetLimit(limit)
+		}
+		return err
+	})
+}
+
+func (r runtime) SetWeight(_ context.Context, instance record.Instance, to record.Weighting) error {
+	if to.Weight < record.LeastWeight || to.Weight > record.MostWeight {
+		return fmt.Errorf("a CPU weight cannot be %d: it must be from %d to %d", to.Weight, record.LeastWeight, record.MostWeight)
+	}
+	return r.update(func() error {
+		worker, err := r.instance(instance.ID)
+		if err == nil {
+			worker.SetWeight(to.Weight)
 		}
 		return err
 	})

@@ -55,8 +55,8 @@ func (w *Worker) Instance() string {
 // Serving reports whether the copy runs and has finished starting.
 func (w *Worker) Serving() bool { return w.serving }
 
-// Create makes a copy of a worker that is not started. It returns nil if the
-// spec has no such worker or node.
+// Create makes a copy of a worker, with its weight, that is not started. It returns
+// nil if the spec has no such worker or node.
 func (m *Machine) Create(id lang.WorkerID, node, move string, limit record.Limit) *Worker {
 	original := m.Worker(id)
 	if original == nil || m.nodeNamed[node] == nil {
@@ -64,6 +64,7 @@ func (m *Machine) Create(id lang.WorkerID, node, move string, limit record.Limit
 	}
 	w := newWorker(m, original.declared, Copy{Node: node, Move: move})
 	w.SetLimit(limit)
+	w.SetWeight(original.Weighted)
 	m.Workers = append(m.Workers, w)
 	return w
 }

@@ -67,7 +67,7 @@ func (w *Worker) resume(from *Worker) {
 		w.schedulePause(w.machine.Now)
 		w.scheduleHousekeeping(w.machine.Now)
 	}
-	w.Charge = from.Charge
+	w.Charge, w.Weighted = from.Charge, from.Weighted
 	w.updateAllowance()
 	w.reschedule()
 }
@@ -104,8 +104,8 @@ func (l *Link) resume(from *Link) {
 	}
 }
 
-// Follow repeats the restarts, changes of limit and steps of moves that were
-// made on a copy of the machine that lags behind it.
+// Follow repeats the restarts, changes of limit or weight and steps of moves that
+// were made on a copy of the machine that lags behind it.
 func (m *Machine) Follow(other *Machine) {
 	m.Standbys = slices.Clone(other.Standbys)
 	for _, theirs := range other.Workers {
@@ -139,6 +139,7 @@ func (w *Worker) follow(theirs *Worker) {
 	if theirs.Started > w.Started {
 		w.Restart()
 	}
+	w.SetWeight(theirs.Weighted)
 	if theirs.Limit != w.Limit {
 		w.SetLimit(theirs.Limit)
 	}

@@ -28,8 +28,9 @@ type Worker struct {
 	Spec lang.WorkerSimulation
 	Copy
 	Process
-	Intake Intake
-	Charge Charge
+	Intake   Intake
+	Charge   Charge
+	Weighted record.Weight // 0 until a weight is set
 	// Collector stops every other thread while it is busy.
 	Collector   Thread
 	Housekeeper Thread
