@@ -52,6 +52,9 @@ type Reading struct {
 type InstanceReading struct {
 	record.Instance
 	Counters record.Maybe[Counters]
+	// Lent is the limit that the kernel enforces, the base and any loan. It is known
+	// from when a [Loan] is opened until one is closed with nothing lent.
+	Lent record.Maybe[record.Limit]
 }
 
 // Counters count up from the start of an instance.

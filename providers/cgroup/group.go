@@ -57,9 +57,11 @@ func (g group) identity() (string, error) {
 // inspect adds what the kernel knows to an instance. With no file for a quota, it has no limit.
 func (g group) inspect(instance record.Instance) providers.Reading {
 	counters, uncounted := g.counters()
+	var lent record.Maybe[record.Limit]
 	switch b, err := g.bandwidth(); {
 	case err == nil:
-		instance.Limit, instance.Resizing.Least = b.Limit(), b.Least()
+		instance.Limit, lent = g.base(b)
+		instance.Resizing.Least = b.Least()
 	case !isGone(err):
 		return providers.Reading{Err: err}
 	}
@@ -68,6 +70,7 @@ func (g group) inspect(instance record.Instance) providers.Reading {
 		Instances: []providers.InstanceReading{{
 			Instance: instance,
 			Counters: record.Maybe[providers.Counters]{Value: counters, Known: uncounted == nil},
+			Lent:     lent,
 		}},
 		Uncounted: uncounted,
 	}

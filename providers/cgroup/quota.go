@@ -3,11 +3,9 @@ package cgroup
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"syscall"
 
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/providers/internal/cfs"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -69,24 +67,11 @@ func (g group) setLimit(limit record.Limit) error {
 	if err := g.checkCeiling(limit); err != nil {
 		return err
 	}
-	err = g.reader().UnderBurst(b.Quota, g.write, func() error { return g.write(g.quotaFile(), g.format(b)) })
+	err = g.reader().UnderBurst(b.Quota, g.write, func() error { return g.write(g.quotaFile(), g.reader().Format(b)) })
 	if errors.Is(err, syscall.EINVAL) {
 		return fmt.Errorf("%w; %s", err, g.whyInvalid(limit))
 	}
 	return err
-}
-
-func (g group) format(b cfs.Bandwidth) string {
-	switch {
-	case g.unified && b.Quota == 0:
-		return fmt.Sprintf("max %d", b.Period)
-	case g.unified:
-		return fmt.Sprintf("%d %d", b.Quota, b.Period)
-	case b.Quota == 0:
-		return "-1"
-	default:
-		return strconv.FormatInt(b.Quota, 10)
-	}
 }
 
 // whyInvalid explains a refusal, for which the kernel gives no reason.

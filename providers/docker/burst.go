@@ -3,6 +3,7 @@ package docker
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vrebalance/vrb/providers/internal/cfs"
@@ -11,19 +12,22 @@ import (
 // underBurst calls set, which gives a container a quota. The engine knows
 // nothing of bursts, so one in the way is lowered here if the cgroup can be seen.
 func (l *local) underBurst(id string, pid int, quota int64, set func() error) error {
-	if l.root == "" {
-		return set()
-	}
-	group, err := openCgroup(l.root, pid, id)
+	group, err := findCgroup(l.root, pid, id)
 	if err != nil {
 		return set()
 	}
-	defer group.close()
-	dir := filepath.Dir(group[cfs.StatFile].Name())
-	reader := cfs.Reader{Name: "its cgroup", Unified: group[cfs.QuotaFileV2] != nil, Read: func(file string) (string, error) {
-		text, err := os.ReadFile(filepath.Join(dir, file))
+	for _, g := range slices.Backward(group.limiting()) {
+		inner := set
+		set = func() error { return g.underBurst(quota, inner) }
+	}
+	return set()
+}
+
+func (g cgroup) underBurst(quota int64, set func() error) error {
+	reader := cfs.Reader{Name: cgroupName, Unified: g.unified(), Read: func(file string) (string, error) {
+		text, err := os.ReadFile(filepath.Join(g.cpu, file))
 		return strings.TrimSpace(string(text)), err
 	}}
-	write := func(file, text string) error { return os.WriteFile(filepath.Join(dir, file), []byte(text), 0) }
+	write := func(file, text string) error { return os.WriteFile(filepath.Join(g.cpu, file), []byte(text), 0) }
 	return reader.UnderBurst(quota, write, set)
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,38 +15,34 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// cgroup is the open CPU files of one run of a container. A restart makes the
-// group anew, and they then fail to read.
-type cgroup map[string]*os.File // by name
+const cgroupName = "its cgroup"
 
-// openCgroup finds the group of a container's process in the file system at root.
+// cgroup is where the CPU files of one run of a container are.
+type cgroup struct {
+	cpu   string
+	usage string // empty on cgroup v2
+}
+
+// findCgroup finds the group of a container's process in the file system at root.
 // The group must bear the container's ID: to an engine in a virtual machine or
 // another namespace, the same PID means another process.
-func openCgroup(root string, pid int, id string) (cgroup, error) {
+func findCgroup(root string, pid int, id string) (cgroup, error) {
+	if root == "" {
+		return cgroup{}, errors.New("its engine is on another machine")
+	}
 	membership, err := os.ReadFile(filepath.Join(root, "proc", strconv.Itoa(pid), "cgroup"))
 	if err != nil {
-		return nil, err
+		return cgroup{}, err
 	}
-	dirs := groupsOf(string(membership), id)
-	var paths []string
+	dirs, mount := groupsOf(string(membership), id), filepath.Join(root, "sys/fs/cgroup")
 	switch cpu, account, unified := dirs["cpu"], dirs["cpuacct"], dirs[""]; {
 	case cpu != "" && account != "":
-		paths = []string{cpu + "/" + cfs.StatFile, account + "/" + cfs.UsageFileV1, cpu + "/" + cfs.QuotaFileV1, cpu + "/" + cfs.PeriodFileV1}
+		return cgroup{cpu: filepath.Join(mount, cpu), usage: filepath.Join(mount, account)}, nil
 	case unified != "":
-		paths = []string{unified + "/" + cfs.StatFile, unified + "/" + cfs.QuotaFileV2}
+		return cgroup{cpu: filepath.Join(mount, unified)}, nil
 	default:
-		return nil, fmt.Errorf("process %d is not in container %s", pid, id)
+		return cgroup{}, fmt.Errorf("process %d is not in container %s", pid, id)
 	}
-	g := cgroup{}
-	for _, path := range paths {
-		file, err := os.Open(filepath.Join(root, "sys/fs/cgroup", path))
-		if err != nil {
-			g.close()
-			return nil, err
-		}
-		g[filepath.Base(path)] = file
-	}
-	return g, nil
 }
 
 // groupsOf gives the container's directory for each controller, and under ""
@@ -69,29 +64,42 @@ func groupsOf(membership, id string) map[string]string {
 	return dirs
 }
 
-func (g cgroup) close() {
-	for _, file := range g {
-		file.Close()
+func (g cgroup) unified() bool { return g.usage == "" }
+
+// openFile is a [cfs.Opener].
+func (g cgroup) openFile(file string, flag int) (*os.File, error) {
+	dir := g.cpu
+	if file == cfs.UsageFileV1 {
+		dir = g.usage
 	}
+	return os.OpenFile(filepath.Join(dir, file), flag, 0)
 }
 
-// read gives the counters, and the limit that the kernel enforces.
-func (g cgroup) read() (providers.Counters, record.Limit, error) {
-	var buffer [1024]byte
-	reader := cfs.Reader{Name: "its cgroup", Unified: g[cfs.QuotaFileV2] != nil, Read: func(file string) (string, error) {
-		n, err := g[file].ReadAt(buffer[:], 0)
-		if errors.Is(err, io.EOF) {
-			err = nil
-		}
-		return strings.TrimSpace(string(buffer[:n])), err
-	}}
-	counters, err := reader.Counters()
+// limiting gives the groups that hold the container's limit, outermost first.
+// Podman's crun sets it again on a group of its own inside.
+func (g cgroup) limiting() []cgroup {
+	const crunGroup = "container"
+	inner := cgroup{cpu: filepath.Join(g.cpu, crunGroup)}
+	if !g.unified() {
+		inner.usage = filepath.Join(g.usage, crunGroup)
+	}
+	if _, err := os.Stat(filepath.Join(inner.cpu, cfs.Reader{Unified: g.unified()}.QuotaFile())); err != nil {
+		return []cgroup{g}
+	}
+	return []cgroup{g, inner}
+}
+
+// readCgroup gives the counters, and the limit that the kernel has from the engine.
+func readCgroup(files *cfs.Files) (reading providers.InstanceReading, err error) {
+	counters, err := files.Counters()
 	if err != nil || counters.NoThrottling {
-		return counters, 0, cmp.Or(err, errors.New("its cgroup counts no throttling"))
+		return reading, cmp.Or(err, errors.New("its cgroup counts no throttling"))
 	}
-	bandwidth, err := reader.Bandwidth()
+	enforced, err := files.Bandwidth()
 	if err != nil {
-		return counters, 0, err
+		return reading, err
 	}
-	return counters, bandwidth.Limit(), nil
+	reading.Counters = record.Some(counters)
+	reading.Limit, reading.Lent = cfs.Base(enforced, files.Quota())
+	return reading, nil
 }

@@ -1,10 +1,12 @@
 package docker
 
 import (
+	"os"
 	"slices"
 	"sync"
 
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -20,7 +22,7 @@ type local struct {
 
 type localContainer struct {
 	inspected record.Instance
-	cgroup    cgroup
+	files     *cfs.Files
 }
 
 // recall reads a container with no request to the engine, provided that it has
@@ -32,34 +34,35 @@ func (l *local) recall(c listed) (providers.InstanceReading, bool) {
 	if !found {
 		return providers.InstanceReading{}, false
 	}
-	counters, limit, err := known.cgroup.read()
-	known.inspected.Name = c.name
-	return providers.InstanceReading{Instance: known.inspected, Counters: record.Some(counters)}, err == nil && limit == known.inspected.Limit
+	reading, err := readCgroup(known.files)
+	current := err == nil && reading.Limit == known.inspected.Limit
+	reading.Instance, reading.Name = known.inspected, c.name
+	return reading, current
 }
 
-// learn gives the counters of a container that has just been inspected, if its
-// cgroup can be seen, and keeps both for [local.recall].
-func (l *local) learn(inspected record.Instance, pid int) record.Maybe[providers.Counters] {
-	if l.root == "" {
-		return record.Maybe[providers.Counters]{}
-	}
+// learn reads a container that has just been inspected, if its cgroup can be
+// seen, and keeps both for [local.recall].
+func (l *local) learn(inspected record.Instance, pid int) (reading providers.InstanceReading) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.forget(inspected.ID)
-	group, err := openCgroup(l.root, pid, inspected.ID)
+	if files, err := l.open(inspected.ID, pid); err == nil {
+		reading, _ = readCgroup(files) // whose counters are unknown if it fails
+		if l.containers == nil {
+			l.containers = map[string]localContainer{}
+		}
+		l.containers[inspected.ID] = localContainer{inspected, files}
+	}
+	reading.Instance = inspected
+	return reading
+}
+
+func (l *local) open(id string, pid int) (*cfs.Files, error) {
+	group, err := findCgroup(l.root, pid, id)
 	if err != nil {
-		return record.Maybe[providers.Counters]{}
+		return nil, err
 	}
-	counters, _, err := group.read()
-	if err != nil {
-		group.close()
-		return record.Maybe[providers.Counters]{}
-	}
-	if l.containers == nil {
-		l.containers = map[string]localContainer{}
-	}
-	l.containers[inspected.ID] = localContainer{inspected, group}
-	return record.Some(counters)
+	return cfs.OpenFiles(cgroupName, group.unified(), group.openFile, os.O_RDONLY)
 }
 
 // keepOnly closes the files of every other container.
@@ -74,6 +77,8 @@ func (l *local) keepOnly(live []listed) {
 }
 
 func (l *local) forget(id string) {
-	l.containers[id].cgroup.close()
+	if known, found := l.containers[id]; found {
+		_ = known.files.Close() // they were only read
+	}
 	delete(l.containers, id)
 }

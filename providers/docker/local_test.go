@@ -47,7 +47,7 @@ func TestCgroupLayouts(t *testing.T) {
 		reading, current := l.recall(listed{id: "c0ffee"})
 		l.keepOnly(nil)
 		got := reading.Counters.Value
-		if learnt.Known == c.unseen || current == c.unseen || current && (got.Used != 7*time.Millisecond || got.Periods != 9 || got.ThrottledPeriods != 4) {
+		if learnt.Counters.Known == c.unseen || current == c.unseen || current && (got.Used != 7*time.Millisecond || got.Periods != 9 || got.ThrottledPeriods != 4) {
 			t.Errorf("%s: learnt %+v, and recalled %+v, %v", name, learnt, reading, current)
 		}
 	}

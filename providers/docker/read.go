@@ -109,8 +109,8 @@ func (r *Runtime) readContainer(ctx context.Context, c listed, podman bool) (pro
 		if err != nil {
 			return providers.InstanceReading{}, err
 		}
-		if counters := r.local.learn(instance, pid); counters.Known {
-			return providers.InstanceReading{Instance: instance, Counters: counters}, nil
+		if reading := r.local.learn(instance, pid); reading.Counters.Known {
+			return reading, nil
 		}
 	}
 	return r.askEngine(ctx, c, podman)
@@ -130,8 +130,11 @@ func (r *Runtime) askEngine(ctx context.Context, c listed, podman bool) (provide
 }
 
 func (r *Runtime) readLimit(ctx context.Context, c listed, podman bool) (providers.InstanceReading, error) {
-	instance, _, err := r.instance(ctx, c, podman)
-	return providers.InstanceReading{Instance: instance}, err
+	instance, pid, err := r.instance(ctx, c, podman)
+	if err != nil {
+		return providers.InstanceReading{}, err
+	}
+	return providers.InstanceReading{Instance: instance, Lent: r.local.learn(instance, pid).Lent}, nil
 }
 
 func (r *Runtime) instance(ctx context.Context, c listed, podman bool) (instance record.Instance, pid int, err error) {

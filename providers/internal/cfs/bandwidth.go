@@ -1,7 +1,7 @@
 // Package cfs reads what the kernel's CPU controller keeps for a cgroup, on
-// version 1 or 2, and converts its quotas to limits and back.
+// version 1 or 2, converts its quotas to limits and back, and lends above them.
 //
-// It opens no file: finding a cgroup, and writing to it, are for the runtimes.
+// Finding a cgroup, and setting its base limit, are for the runtimes.
 package cfs
 
 import (

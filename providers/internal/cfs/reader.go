@@ -35,10 +35,13 @@ func (r Reader) QuotaFile() string {
 }
 
 // Bandwidth reads the quota that the kernel enforces.
-func (r Reader) Bandwidth() (b Bandwidth, err error) {
+func (r Reader) Bandwidth() (Bandwidth, error) { return r.BandwidthSince(Bandwidth{}) }
+
+// BandwidthSince spares cgroup v1 the reading of its period, while the quota is as it was.
+func (r Reader) BandwidthSince(before Bandwidth) (b Bandwidth, err error) {
 	text, err := r.Read(r.QuotaFile())
-	if err != nil {
-		return b, err
+	if err != nil || (before.Period > 0 && text == r.Format(before)) {
+		return before, err
 	}
 	quota, period, _ := strings.Cut(text, " ")
 	if !r.Unified {
@@ -57,20 +60,44 @@ func (r Reader) Bandwidth() (b Bandwidth, err error) {
 	return b, nil
 }
 
+// Format gives a bandwidth as the quota's file has it.
+func (r Reader) Format(b Bandwidth) string {
+	switch {
+	case r.Unified && b.Quota == 0:
+		return fmt.Sprintf("max %d", b.Period)
+	case r.Unified:
+		return fmt.Sprintf("%d %d", b.Quota, b.Period)
+	case b.Quota == 0:
+		return "-1"
+	default:
+		return strconv.FormatInt(b.Quota, 10)
+	}
+}
+
 // Counters reads use and, where the kernel counts it, throttling.
-func (r Reader) Counters() (c providers.Counters, err error) {
+func (r Reader) Counters() (providers.Counters, error) {
+	c, _, err := r.countersAndStall()
+	return c, err
+}
+
+func (r Reader) countersAndStall() (c providers.Counters, stalled time.Duration, err error) {
 	stat, err := r.Read(StatFile)
 	if err != nil {
-		return c, err
+		return c, 0, err
 	}
 	if c.Used, err = r.used(stat); err != nil {
-		return c, err
+		return c, 0, err
 	}
 	c.At = time.Now()
 	periods, hasPeriods := Statistic(stat, "nr_periods")
 	throttled, hasThrottled := Statistic(stat, "nr_throttled")
 	c.Periods, c.ThrottledPeriods, c.NoThrottling = periods, throttled, !hasPeriods || !hasThrottled
-	return c, nil
+	name, unit := "throttled_time", time.Nanosecond
+	if r.Unified {
+		name, unit = "throttled_usec", time.Microsecond
+	}
+	count, _ := Statistic(stat, name)
+	return c, time.Duration(count) * unit, nil
 }
 
 func (r Reader) used(stat string) (time.Duration, error) {

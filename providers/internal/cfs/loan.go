@@ -1,0 +1,135 @@
+package cfs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+var errReclaimed = errors.New("another command has ended its loan")
+
+// Loan is a [providers.Loan] on a cgroup's files.
+//
+// Its burst is one base quota, never one of the loan: a runtime that writes the
+// base again, as Docker does on any update, would be refused a quota below the burst.
+type Loan struct {
+	files     *Files
+	burstFile *os.File // nil on a kernel before 5.14
+	note      note
+	burst     int64
+	enforced  Bandwidth // as last read or written
+}
+
+// OpenLoan takes a cgroup into a lender's care.
+func OpenLoan(name string, unified bool, open Opener) (*Loan, error) {
+	files, err := OpenFiles(name, unified, open, os.O_RDWR)
+	if err != nil {
+		return nil, err
+	}
+	l := &Loan{files: files}
+	if files.open[files.BurstFile()], err = open(files.BurstFile(), os.O_RDWR); err != nil {
+		delete(files.open, files.BurstFile())
+	}
+	l.burstFile = files.open[files.BurstFile()]
+	var left bool
+	if l.note, left = readNote(files.Quota()); !left && l.burstFile != nil {
+		text, _ := files.Read(files.BurstFile()) // the quota would fail to read too
+		l.note.burst, _ = strconv.ParseInt(text, 10, 64)
+	}
+	enforced, err := files.Bandwidth()
+	if err == nil {
+		err = l.rebase(enforced)
+	}
+	if err != nil {
+		return nil, errors.Join(err, files.Close())
+	}
+	return l, nil
+}
+
+// rebase takes in a quota that something else has written.
+func (l *Loan) rebase(enforced Bandwidth) error {
+	l.enforced, l.note.base = enforced, l.note.baseOf(enforced).Quota
+	if err := l.note.write(l.files.Quota()); err != nil {
+		return err
+	}
+	if l.burst = l.note.base; l.setBurst(l.burst) != nil { // lending works without
+		l.burst = 0
+	}
+	return nil
+}
+
+func (l *Loan) setBurst(burst int64) error {
+	if l.burstFile == nil {
+		return errors.ErrUnsupported
+	}
+	_, err := l.burstFile.WriteAt(strconv.AppendInt(nil, burst, 10), 0)
+	return err
+}
+
+// refresh reports whether something else has written the quota.
+func (l *Loan) refresh() (rewritten bool, err error) {
+	enforced, err := l.files.BandwidthSince(l.enforced)
+	if err != nil || enforced == l.enforced {
+		return false, err
+	}
+	if _, noted := readNote(l.files.Quota()); !noted {
+		return true, errReclaimed
+	}
+	return true, l.rebase(enforced)
+}
+
+// Poll implements [providers.Loan].
+func (l *Loan) Poll() (account providers.Account, err error) {
+	if _, err := l.refresh(); err != nil {
+		return account, err
+	}
+	account.Counters, account.Stalled, err = l.files.countersAndStall()
+	account.Base, account.Limit = Bandwidth{l.note.base, l.enforced.Period}.Limit(), l.enforced.Limit()
+	account.Period, account.Burst = time.Duration(l.enforced.Period)*time.Microsecond, time.Duration(l.burst)*time.Microsecond
+	return account, err
+}
+
+// Set implements [providers.Loan].
+func (l *Loan) Set(limit record.Limit) error {
+	if rewritten, err := l.refresh(); rewritten || err != nil || l.note.base == 0 {
+		return err
+	}
+	next, _ := l.enforced.With(limit)
+	if next.Quota = max(asLoan(next.Quota), l.note.base); next == l.enforced {
+		return nil
+	}
+	if _, err := l.files.Quota().WriteAt([]byte(l.files.Format(next)), 0); err != nil {
+		return fmt.Errorf("lend %s to %s: %w", limit, l.files.Name, err)
+	}
+	l.enforced = next
+	return nil
+}
+
+// Close implements [providers.Loan].
+func (l *Loan) Close(keep record.Limit) error {
+	_, err := l.refresh()
+	if err == nil {
+		err = errors.Join(l.Set(keep), l.restore())
+	}
+	return errors.Join(err, l.files.Close())
+}
+
+func (l *Loan) restore() error {
+	if l.note.base > 0 {
+		l.note.burst = min(l.note.burst, l.note.base)
+	}
+	if l.burstFile != nil {
+		if err := l.setBurst(l.note.burst); err != nil {
+			return err
+		}
+	}
+	if l.enforced.Quota != l.note.base { // the note is needed to tell the base
+		return nil
+	}
+	return removeAttribute(l.files.Quota())
+}
