@@ -89,6 +89,9 @@ func (r *run) release(ctx context.Context, t task) (note string, err error) {
 	reading = r.runtimes.readOne(ctx, adoptedAt(adoption))
 	if reading.Err == nil || isGone(reading) {
 		note, err = r.restore(ctx, t, adoption, instancesOf(reading))
+		if err == nil {
+			err = r.endLoans(ctx, adoption, reading)
+		}
 	} else {
 		err = reading.Err
 	}

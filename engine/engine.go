@@ -5,13 +5,14 @@
 // Live values are read before each decision and read back after each write, and
 // a process may be killed at any point without losing a limit to restore. The
 // engine is handed its planner, clock, providers and store. It chooses no limit
-// itself, apart from the guard's raises, and draws no view.
+// itself, apart from the guard's raises and loans, and draws no view.
 package engine
 
 import (
 	"log/slog"
 	"time"
 
+	"github.com/vrebalance/vrb/engine/internal/lender"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
@@ -54,6 +55,7 @@ type Engine struct {
 	lockTimeout time.Duration
 
 	grants grants
+	lender lender.Lender // has loans only while a watch runs
 	// onServing is told which copy of a moving worker does its work. It may be nil.
 	onServing func(move record.Change, at location)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/vrebalance/vrb/engine/internal/distress"
+	"github.com/vrebalance/vrb/engine/internal/lender"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/record"
 )
@@ -41,6 +42,7 @@ type guard struct {
 	raisedAt map[lang.WorkerID]time.Time
 	failures map[workerOn]int
 	problems problemList
+	lendingSetup
 }
 
 // briefing is what the last pass found, with the guard's own readings since.
@@ -60,6 +62,7 @@ func (e *Engine) startGuard(ctx context.Context, announce func(Entry)) (g *guard
 		Engine: e, announce: announce, turn: make(chan struct{}, 1), idle: time.NewTimer(idlePatience), restarts: distress.Restarts{},
 		reading: map[endpoint]bool{}, fresh: readings{}, seconds: readings{}, followed: roster{},
 		raising: map[workerOn]bool{}, failures: map[workerOn]int{}, raisedAt: map[lang.WorkerID]time.Time{},
+		lendingSetup: lendingSetup{opening: map[lender.Instance]bool{}, refused: map[lender.Instance]time.Time{}, told: map[lang.WorkerID]bool{}},
 	}
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx)) // a move may outlast the context
 	g.work.Go(func() {
@@ -101,7 +104,10 @@ func (g *guard) brief(ctx context.Context, b briefing) {
 	}
 	g.briefing, g.batches = b, batchesOf(b.survey.workers, b.survey.secondCopies())
 	clear(g.failures)
+	clear(g.refused)
+	b.survey = b.survey.clone()
 	g.mu.Unlock()
+	g.renewLoans(ctx, b)
 	g.relieve(ctx, nil, looping)
 }
 
@@ -123,7 +129,7 @@ func (g *guard) takeProblems() (problems problemList) {
 	return problems
 }
 
-// patrol is one tick of the guard. It touches the state only if a worker is in distress.
+// patrol is one tick of the guard. It needs the state only to see pauses and moves sooner.
 func (g *guard) patrol(ctx context.Context) {
 	defer g.takeTurn()()
 	g.mu.Lock()
@@ -134,9 +140,16 @@ func (g *guard) patrol(ctx context.Context) {
 	}
 	g.patrolled = g.clock.Now()
 	g.idle.Reset(idlePatience)
+	due := g.loansAreDue(ctx, b)
+	if !due && g.lender.Any() && g.lendsToAll(b) {
+		return
+	}
 	now, seconds := g.read(ctx)
 	b.sampler.saw(now)
-	g.relieve(ctx, g.starvation.See(asReplicas(now, seconds)), g.looping(b.config, now))
+	if due || g.seesNewcomer(b) {
+		g.renewLoans(ctx, g.update(ctx))
+	}
+	g.relieve(ctx, g.starvation.See(g.unlent(asReplicas(now, seconds))), g.looping(b.config, now))
 }
 
 func (g *guard) looping(config *lang.Config, now readings) []lang.WorkerID {

@@ -58,6 +58,8 @@ func (w *watcher) converge(ctx context.Context, pass *Pass, unrecorded error) er
 	snapshot, err := w.snapshot(ctx, w.config, s)
 	if !w.DryRun {
 		w.guard.brief(ctx, briefing{config: w.config, survey: s, histories: snapshot.Histories, sampler: w.sampler})
+		s.markLending(snapshot, w.lendsTo)
+		w.endLeftLoans(ctx, s, snapshot)
 	}
 	if err != nil {
 		return err

@@ -63,7 +63,7 @@ func (t *track) raised(limit record.Limit) {
 
 // sample describes the interval from start until the last reading. With an
 // error, the sample holds only what is still known.
-func (t *track) sample(worker lang.Worker, start time.Time, last providers.Reading) (record.WorkerSample, error) {
+func (t *track) sample(worker lang.Worker, start time.Time, last providers.Reading, lendingOf func(instance string) record.Maybe[record.Lending]) (record.WorkerSample, error) {
 	sample := record.WorkerSample{Worker: worker.ID.Worker, GuardRaises: t.guardRaises}
 	if last.Err != nil {
 		return sample, last.Err
@@ -77,10 +77,16 @@ func (t *track) sample(worker lang.Worker, start time.Time, last providers.Readi
 		return sample, errRestarted
 	}
 	t.see(last)
-	busiest := busiestReplica(t.first, last)
-	sample.Usage, sample.Throttled = busiest.Usage, busiest.Throttled
-	if !t.disturbed {
+	i, busiest := busiestReplica(t.first, last)
+	sample.Usage, sample.Throttled, sample.Lending = busiest.Usage, busiest.Throttled, lendingOf(last.Instances[i].ID)
+	// With no lender at work, a loan that one has left is as good as a limit.
+	from, to := t.first.Instances[i].Lent.Or(busiest.Limit), last.Instances[i].Lent.Or(busiest.Limit)
+	switch {
+	case t.disturbed:
+	case sample.Lending.Known || t.guardRaises > 0:
 		sample.Limit = record.Some(busiest.Limit)
+	case from == to:
+		sample.Limit = record.Some(to)
 	}
 	return sample, nil
 }
@@ -92,12 +98,11 @@ func (t *track) warmingUp(reading providers.Reading, at time.Time, warmUp time.D
 }
 
 // busiestReplica takes two readings of the same instances.
-func busiestReplica(first, last providers.Reading) distress.Activity {
-	busiest := distress.Between(first.Instances[0], last.Instances[0])
-	for i := 1; i < len(last.Instances); i++ {
-		if replica := distress.Between(first.Instances[i], last.Instances[i]); replica.Usage.Or(-1) > busiest.Usage.Or(-1) {
-			busiest = replica
+func busiestReplica(first, last providers.Reading) (index int, busiest distress.Activity) {
+	for i := range last.Instances {
+		if replica := distress.Between(first.Instances[i], last.Instances[i]); i == 0 || replica.Usage.Or(-1) > busiest.Usage.Or(-1) {
+			index, busiest = i, replica
 		}
 	}
-	return busiest
+	return index, busiest
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vrebalance/vrb/engine/internal/lender"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/state/record"
 )
@@ -30,6 +31,8 @@ type measurement struct {
 	found
 	at      time.Time
 	reports []report // of each topology
+	// lendings are those since the measurement before.
+	lendings map[lender.Instance]record.Maybe[record.Lending]
 }
 
 func (e *Engine) newSampler(config *lang.Config) *sampler {
@@ -107,7 +110,9 @@ func (s *sampler) observation(i int, last measurement, problems *problemList) re
 	for _, worker := range topology.Workers {
 		recalled, archived := last.reports[i].sampleOf(worker)
 		if track, connected := s.tracks[worker.ID]; connected {
-			sample, err := track.sample(worker, s.start, last.readings[worker.ID])
+			sample, err := track.sample(worker, s.start, last.readings[worker.ID], func(instance string) record.Maybe[record.Lending] {
+				return last.lendings[lender.Instance{Worker: worker.ID, Node: last.workers[worker.ID].node, ID: instance}]
+			})
 			if problems.add(worker.ID, err); err == nil {
 				sample = completed(sample, recalled)
 			}
@@ -137,7 +142,7 @@ func (s *sampler) seesAWorker() bool {
 // interval began, if it ends one.
 func (s *sampler) measure(ctx context.Context, began time.Time) measurement {
 	m := measurement{reports: s.openSources()}
-	m.at = s.engine.clock.Now()
+	m.at, m.lendings = s.engine.clock.Now(), s.engine.lender.EndInterval()
 	var length time.Duration
 	if !began.IsZero() {
 		length = m.at.Sub(began)

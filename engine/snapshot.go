@@ -32,6 +32,9 @@ func (e *Engine) Refresh(ctx context.Context, config *lang.Config) (record.Snaps
 // snapshot is the one way in which any command comes by what a plan depends on.
 func (e *Engine) snapshot(ctx context.Context, config *lang.Config, s survey) (snapshot record.Snapshot, err error) {
 	snapshot = s.withoutHistories(e.clock.Now())
+	if watch, _ := e.watchStatus(); watch != nil && !watch.DryRun { // in doubt, nothing is taken to lend
+		s.markLending(snapshot, showsLoans)
+	}
 	depth := plan.Memory(config.Quotas, s.horizon)
 	snapshot.Histories, err = e.store.Histories(ctx, depth, topologyNames(config)...)
 	for i := 0; i < len(config.Topologies) && err == nil; i++ {
@@ -82,7 +85,7 @@ func liveWorker(at location, reading providers.Reading, set record.Limit) record
 			instances[i].Limit = set
 		}
 	}
-	return record.LiveWorker{Node: at.node, Instances: instances}
+	return record.LiveWorker{Node: at.node, Instances: instances, Lent: highestLent(reading)}
 }
 
 func (s survey) allHolds() (holds []record.Hold) {

@@ -44,6 +44,10 @@ type GuardStatus struct {
 	Why string `json:"why,omitempty"`
 	// Skips are the workers that it would not raise, and why.
 	Skips []Problem `json:"skips,omitempty"`
+	// Lends are the addresses of the workers that it lends to, every 50 ms. Raises
+	// are those that it raises through their runtime, about once a second.
+	Lends  []string `json:"lends,omitempty"`
+	Raises []string `json:"raises,omitempty"`
 }
 
 // TopologyStatus is a topology's SLO, its newest observation and its budget.
@@ -77,7 +81,8 @@ type WorkerStatus struct {
 	Name       string                     `json:"name"`
 	Node       string                     `json:"node"`
 	Limit      record.Limit               `json:"cpu_millicores"`
-	LimitKnown bool                       `json:"cpu_known"` // tells no limit from one that could not be read
+	LimitKnown bool                       `json:"cpu_known"`                // tells no limit from one that could not be read
+	Lent       record.Maybe[record.Usage] `json:"lent_millicores,omitzero"` // the mean above the limit
 	Usage      record.Maybe[record.Usage] `json:"usage_millicores"`
 	Throttled  record.Maybe[lang.Share]   `json:"throttled_ratio"`
 	Replicas   record.Maybe[int]          `json:"replicas"`
@@ -163,6 +168,7 @@ func (s survey) guardStatus(config *lang.Config, snapshot record.Snapshot, watch
 	case len(config.Topologies) == 0:
 		return GuardStatus{Why: "no worker is adopted"}
 	}
+	var status GuardStatus
 	var skips problemList
 	envelopes := plan.Envelopes(config, snapshot)
 	for _, id := range sortedIDs(envelopes) {
@@ -173,9 +179,13 @@ func (s survey) guardStatus(config *lang.Config, snapshot record.Snapshot, watch
 			skips.add(id, errors.New("it cannot be read"))
 		case !slices.ContainsFunc(reading.Instances, providers.InstanceReading.CountsThrottling):
 			skips.add(id, errors.New("it reports no throttling"))
+		case snapshot.Live[id].Lending:
+			status.Lends = append(status.Lends, id.String())
+		case envelope.Floor < envelope.Ceiling:
+			status.Raises = append(status.Raises, id.String())
 		}
 	}
-	status := GuardStatus{On: len(skips) < len(envelopes), Skips: skips}
+	status.On, status.Skips = len(skips) < len(envelopes), skips
 	if len(skips) > 0 {
 		status.Why = fmt.Sprintf("it skips %d of %d workers", len(skips), len(envelopes))
 	}
@@ -230,6 +240,7 @@ func (s survey) workerStatus(worker lang.Worker, newest record.Observation, hold
 	}
 	status.Node = cmp.Or(s.workers[worker.ID].node, worker.Node, sample.Node, worker.StartOn)
 	status.Usage, status.Throttled = sample.Usage, sample.Throttled
+	status.Lent = record.Maybe[record.Usage]{Value: sample.Lending.Value.Lent, Known: sample.Lending.Known}
 	if reading, connected := s.readings[worker.ID]; !connected {
 		status.Limit, status.LimitKnown, status.Replicas = sample.Limit.Value, sample.Limit.Known, sample.Replicas
 	} else if reading.Err == nil {

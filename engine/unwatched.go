@@ -18,6 +18,8 @@ type unwatched struct {
 	distrusted bool
 	// byWatch is set where the guard has been at work until now, under a lease.
 	byWatch bool
+	// loansOnly is set where they are only to keep what they have been borrowing.
+	loansOnly bool
 }
 
 // raiseUnwatched raises workers to hold their peak, and the load that they have now.
@@ -46,10 +48,13 @@ func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwa
 	}
 	var peak plan.Plan
 	var unplanned error
-	if !config.IsStandIn {
+	if !config.IsStandIn && !u.loansOnly {
 		peak, unplanned = e.planner(config, snapshot, plan.Options{Horizon: config.Quotas.Horizon, Targets: u.targets, RaiseOnly: true, Unattended: true})
 	}
-	asks := slices.Concat(plan.Unwatched(snapshot, peak, u.distrusted), asksFor(alarms, snapshot))
+	asks := plan.Unlent(snapshot)
+	if !u.loansOnly {
+		asks = slices.Concat(plan.Unwatched(snapshot, peak, u.distrusted), asksFor(alarms, snapshot), asks)
+	}
 	r := e.newRaising(config, s, snapshot, slices.DeleteFunc(asks, func(a plan.Ask) bool { return !included(a.Worker) }))
 	entry, err = r.carryOut(ctx, record.ByStop)
 

@@ -64,6 +64,7 @@ func (e *Engine) Watch(ctx context.Context, config *lang.Config, options WatchOp
 	}
 	defer unlock()
 	defer w.probeHangs(ctx)()
+	defer e.startLender()()
 	var stopGuard func()
 	w.guard, stopGuard = e.startGuard(ctx, w.announce)
 	defer stopGuard()
@@ -182,18 +183,28 @@ func (w *watcher) reload(ctx context.Context) {
 	} else if !reflect.DeepEqual(config, w.config) {
 		// Closing drops the connections to nodes that have left; the rest reopen.
 		w.problems.add(theConfiguration, w.runtimes.close())
-		w.use(config)
+		if w.use(config); !plan.Lends(config) {
+			w.problems.add(theConfiguration, w.raiseFor(ctx, unwatched{byWatch: true, loansOnly: true}))
+		}
 		w.log.Info("reloaded the configuration")
 	}
 }
 
 func (w *watcher) stop(ctx context.Context) error {
-	if w.DryRun || w.config.Quotas.OnStop != lang.RaiseToPeak {
+	if w.DryRun {
+		return nil
+	}
+	return w.raiseFor(ctx, unwatched{byWatch: true, loansOnly: w.config.Quotas.OnStop != lang.RaiseToPeak})
+}
+
+// raiseFor makes the raises that are due when loans, or all of watch, come to an end.
+func (w *watcher) raiseFor(ctx context.Context, u unwatched) error {
+	if u.loansOnly && !w.lender.Any() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stopTimeout)
 	defer cancel()
-	entry, warnings, err := w.raiseUnwatched(ctx, w.config, unwatched{byWatch: true})
+	entry, warnings, err := w.raiseUnwatched(ctx, w.config, u)
 	w.announce(entry)
 	for _, warning := range warnings {
 		w.log.Warn(warning.Message)

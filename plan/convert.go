@@ -81,6 +81,8 @@ func (c *converter) convert(o *record.Observation) {
 	for i, factor := range c.factors {
 		o.Workers[i].Usage.Value *= record.Usage(factor)
 		o.Workers[i].Limit.Value = c.scaled(o.Workers[i].Limit.Value, factor)
+		lending := &o.Workers[i].Lending.Value
+		lending.Lent, lending.Trough, lending.Peak = lending.Lent*record.Usage(factor), lending.Trough*record.Usage(factor), lending.Peak*record.Usage(factor)
 	}
 }
 

@@ -14,6 +14,8 @@ type proposal struct {
 	needed lang.Millicores
 	// enough is set where more than the limit is known to be spare.
 	enough bool
+	// final is set for a base, which no model of fixed limits has a say in.
+	final bool
 }
 
 // reasons explain a worker's limit, whichever way it goes.
@@ -23,6 +25,9 @@ func always(r Reason) reasons { return reasons{r, r, r} }
 
 // propose names a limit that is enough for the worker. The highest stands.
 func (w *worker) propose(limit lang.Millicores, why reasons) {
+	if w.proposal.final {
+		return
+	}
 	w.proposal.enough = true
 	if !w.proposal.made || limit > w.proposal.limit {
 		w.proposal.limit, w.proposal.made, w.proposal.reasons = limit, true, why
@@ -31,6 +36,9 @@ func (w *worker) propose(limit lang.Millicores, why reasons) {
 
 // proposeAtLeast names a need that no model knows of, and that is no reason to cut.
 func (w *worker) proposeAtLeast(limit lang.Millicores, why reasons) {
+	if w.proposal.final {
+		return
+	}
 	enough := w.proposal.enough
 	w.propose(limit, why)
 	w.proposal.enough, w.proposal.needed = enough, min(max(w.proposal.needed, limit), w.Ceiling)

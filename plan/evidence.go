@@ -178,7 +178,9 @@ func (e *evidence) conclude(s *sizing) {
 func (s *sizing) limitsBy(limitOf func(*worker) record.Limit) []lang.Millicores {
 	limits := make([]lang.Millicores, len(s.observed))
 	for i, w := range s.observed {
-		limits[i] = limitOf(w).Or(w.whole)
+		if limits[i] = limitOf(w).Or(w.whole); w.lent {
+			limits[i] = w.whole
+		}
 	}
 	return limits
 }

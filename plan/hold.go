@@ -70,6 +70,9 @@ func (s *sizing) holdOneAsObserved(worker int, strength Strength, why Reason) {
 	w := s.observed[worker]
 	w.restrict(strength, why)
 	w.lastSeen = s.record.Newest().Workers[worker].Limit.Or(w.current.Value)
+	if w.lent {
+		w.lastSeen = cmp.Or(s.observedBase(w), w.current.Value)
+	}
 }
 
 func (s *sizing) holdAndWarn(cause Cause, why string) {

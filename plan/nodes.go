@@ -48,6 +48,7 @@ func (in *inputs) shareNodes(sizings []*sizing) nodes {
 		}
 	}
 	for _, n := range all {
+		n.reserveForLoans()
 		for i, limit := range share.Divide(n.capacity, step, n.claims) {
 			n.workers[i].grant(limit)
 		}
@@ -110,6 +111,9 @@ func (w *worker) grant(limit lang.Millicores) {
 	if !w.sized {
 		return
 	}
+	if w.lent { // the rest is left free, for it to borrow
+		limit = min(limit, max(w.want, w.held))
+	}
 	w.limit = record.Limit(limit)
 	if limit < min(w.want, cmp.Or(w.enough, w.want)) {
 		short := fmt.Sprintf("wants %s, but node %s has only %s for it", w.want, w.Node, limit)
@@ -155,7 +159,7 @@ func (n *node) shortfalls() []string {
 		verdict := "is at risk"
 		for ; len(rest) > 0 && rest[0].ID.Topology == topology; rest = rest[1:] {
 			w := rest[0]
-			if limit := lang.Millicores(w.limit); w.sized && limit < w.want && w.reasons.unchanged.Code == NodeFull {
+			if limit := lang.Millicores(w.limit); w.sized && !w.lent && limit < w.want && w.reasons.unchanged.Code == NodeFull {
 				short += (w.want - limit) * lang.Millicores(w.replicas)
 				details = append(details, fmt.Sprintf("%s gets %s of %s", w.ID.Worker, limit, w.want))
 				if record.Usage(limit) < w.demand {

@@ -58,6 +58,9 @@ func (s *sizing) learn() (*bo.Model, bool) {
 
 // bounds fix a worker that may not change, so that the rest make up for it.
 func (w *worker) bounds() bo.Bounds {
+	if w.lent {
+		return bo.Bounds{Min: w.whole, Max: w.whole, Unlimited: w.whole}
+	}
 	if w.closed() {
 		fixed := w.current.Value.Or(w.whole)
 		return bo.Bounds{Min: fixed, Max: fixed, Unlimited: w.whole}

@@ -39,6 +39,8 @@ type ResourceChange struct {
 	Possible record.Limit `json:"possible_cpu_millicores,omitzero"`
 	// Peak is set in a fixed plan.
 	Peak *Peak `json:"peak,omitempty"`
+	// Headroom is set where the limit is only a base, and watch lends up to this multiple of the use.
+	Headroom record.Headroom `json:"lend_headroom,omitzero"`
 	// Replicas is set where the worker has more than one.
 	Replicas int `json:"replicas,omitempty"`
 	// Drift is set where something else has changed the limit that vrb left.

@@ -18,9 +18,9 @@ type Ask struct {
 	Reason Reason
 }
 
-// Scaled asks for a multiple of a worker's live limit.
+// Scaled asks for a multiple of a worker's live limit, with any loan that has been left on it.
 func Scaled(id lang.WorkerID, live record.LiveWorker, factor float64, why Reason) Ask {
-	return Ask{Worker: id, Limit: record.Limit(roundUp(factor*float64(live.Limit().Or(0))-rounding, 1)), Reason: why}
+	return Ask{Worker: id, Limit: record.Limit(roundUp(factor*float64(max(live.Limit(), live.Lent.Value))-rounding, 1)), Reason: why}
 }
 
 // Raise grants asks as far as the workers' envelopes and nodes allow, by

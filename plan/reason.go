@@ -26,6 +26,7 @@ const (
 	RequestFollows Cause = "request"         // only the request changes, after the limit or the use
 	Released       Cause = "released"        // vrb lets go of the worker
 	Guard          Cause = "guard"           // starved between two plans
+	Borrowing      Cause = "borrowing"       // it has been living on loans
 	Trial          Cause = "trial"           // vrebalance explores
 	BestTrial      Cause = "best_trial"      // vrebalance exploits
 	Renamed        Cause = "renamed"         // another worker has taken over its instances

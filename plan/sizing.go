@@ -95,7 +95,10 @@ func (s *sizing) read(recorded record.History) {
 
 // sizeNext goes by the state that the newest interval shows.
 func (s *sizing) sizeNext(knowledge knowledge) {
+	allLent := s.sizeLent()
 	switch condition := s.record.Newest().Condition; {
+	case allLent:
+		return
 	case knowledge == whole && s.quotas.Algorithm == lang.VRebalance:
 		s.sizeAsPublished()
 		return

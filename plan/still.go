@@ -43,7 +43,7 @@ func (s *sizing) goodEnough(limitOf func(*worker) record.Limit) ([]stay, bool) {
 	var wanted, standing lang.Millicores
 	limits := s.limitsBy((*worker).wanted)
 	for i, w := range s.observed {
-		if !w.sized || w.CPU > 0 {
+		if !w.sized || w.CPU > 0 || w.lent {
 			continue
 		}
 		limit := limitOf(w)

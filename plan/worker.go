@@ -16,6 +16,7 @@ type worker struct {
 	lang.Worker
 	present
 	Envelope
+	borrowing
 	// home and before are its node and limit now.
 	home   string
 	before record.Limit
@@ -74,6 +75,7 @@ func (in *inputs) worker(config lang.Worker) *worker {
 		in.arrive(w, cores)
 	}
 	w.limit = w.current.Value
+	w.lent = in.options.Horizon == 0 && in.snapshot.Live[config.ID].Lending && Lends(in.config) && w.CPU == 0 && w.Node == w.home
 	if runtime := in.nodes[config.Node].Runtime; runtime != nil {
 		w.unguarded = !in.config.Quotas.Guard || runtime.Kind == lang.Kubernetes
 	}
@@ -154,7 +156,7 @@ func observedPresent(id lang.WorkerID, history record.History) present {
 }
 
 func (w *worker) change() ResourceChange {
-	c := ResourceChange{Address: w.ID.String(), Topology: w.ID.Topology, Worker: w.ID.Worker, Hold: w.Hold, Drift: w.drift, Peak: w.peak}
+	c := ResourceChange{Address: w.ID.String(), Topology: w.ID.Topology, Worker: w.ID.Worker, Hold: w.Hold, Drift: w.drift, Peak: w.peak, Headroom: w.headroom}
 	if w.replicas > 1 {
 		c.Replicas = w.replicas
 	}

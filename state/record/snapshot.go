@@ -52,6 +52,10 @@ type LiveWorker struct {
 	Immovable string
 	// Stateless is set where it is known to keep no files that a move would have to carry.
 	Stateless bool
+	// Lent is the highest limit that a lender has given or left an instance, where one has.
+	Lent Maybe[Limit]
+	// Lending is set where a running watch lends to every instance.
+	Lending bool
 }
 
 // Limit is the tightest limit of any instance.

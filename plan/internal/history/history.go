@@ -123,6 +123,12 @@ func (r Record) align(o record.Observation) Interval {
 			interval.Workers[i], _ = o.Worker(worker.ID.Worker)
 		}
 	}
+	if slices.ContainsFunc(interval.Workers, func(s record.WorkerSample) bool { return s.Lending.Known }) {
+		interval.Workers = slices.Clone(interval.Workers)
+		for i := range interval.Workers {
+			Unlend(&interval.Workers[i])
+		}
+	}
 	for i, sample := range interval.Workers {
 		if why := Disbelieve(&sample, o.Rate); why != Plausible {
 			if interval.DoubtedUse == nil {

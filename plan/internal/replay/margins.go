@@ -16,18 +16,19 @@ func (r *Replay) Margins() []lang.Millicores {
 	least, usual := make([]float64, len(r.workers)), make([]float64, len(r.workers))
 	var pace float64
 	for w := range least {
-		demands, busiest := highest{keep: allowed + 1}, highest{keep: proof}
+		demands, peaks, busiest := highest{keep: allowed + 1}, highest{keep: allowed + 1}, highest{keep: proof}
 		for t := range r.intervals {
 			in := &r.intervals[t]
 			s := &in.samples[w]
 			demands.add(s.demand)
+			peaks.add(s.peak * s.growth)
 			if in.verdict == record.Met && s.limit > 0 && !s.warmingUp && !s.saturated {
 				busiest.add(min(s.use/s.limit, 1))
 			}
 		}
 		forPauses, itsPace := r.forPauses(w, demands.last())
 		usual[w], pace = demands.last(), max(pace, itsPace)
-		least[w] = max(usual[w]/max(busiest.last(), r.tuned.Replay.Busiest), max(r.recurringPeak(w), r.lastingPeak(w))*r.tuned.Replay.OverRecurring, forPauses)
+		least[w] = max(usual[w]/max(busiest.last(), r.tuned.Replay.Busiest), max(r.recurringPeak(w), r.lastingPeak(w))*r.tuned.Replay.OverRecurring, forPauses, peaks.last())
 	}
 	margins := make([]lang.Millicores, len(least))
 	for w := range margins {

@@ -78,6 +78,8 @@ type sample struct {
 	growth float32
 	// lump is the work that arrives at once, in millicore-seconds.
 	lump float32
+	// peak is the highest use over a few seconds, where a lender saw it and it was not to catch up.
+	peak float32
 
 	measured, saturated, warmingUp, guarded bool
 }
@@ -127,6 +129,7 @@ func (r *Replay) add(o *record.Observation, samples []sample) {
 		} else {
 			seen, _ = o.Worker(worker.Name)
 		}
+		history.Unlend(&seen)
 		if why := history.Disbelieve(&seen, o.Rate); why != history.Plausible {
 			r.Doubts[w] = Doubt{Samples: r.Doubts[w].Samples + 1, Newest: o.End, Why: why}
 		}
@@ -136,6 +139,9 @@ func (r *Replay) add(o *record.Observation, samples []sample) {
 		}
 		if seen.Limit.Known {
 			s.limit = float32(seen.Limit.Value.Or(worker.Unlimited))
+		}
+		if in.verdict == record.Met && !seen.WarmingUp {
+			s.peak = float32(seen.Lending.Value.Peak)
 		}
 		in.queued = in.queued || s.saturated
 		samples[w] = s

@@ -18,6 +18,7 @@ type Tuning struct {
 	Scatter    Scatter
 	Prediction Prediction
 	Relief     Relief
+	Lending    Lending
 	Replay     Replay `off:"-"` // the generated weeks put it to the test
 }
 
@@ -33,6 +34,7 @@ func Default() Tuning {
 		Scatter:    defaultScatter,
 		Prediction: defaultPrediction,
 		Relief:     defaultRelief,
+		Lending:    defaultLending,
 		Replay:     defaultReplay,
 	}
 }

@@ -36,6 +36,7 @@ func Status(out *terminal.Stream, s engine.Status) {
 	proposedMoves(out, s.ProposedMoves)
 	out.Line(terminal.Bold.Text("Watch:"), plain(" "+watcher(s.Watch)))
 	out.Line(terminal.Bold.Text("Guard:"), plain(" "+guard(s.Guard)))
+	loops(out, s.Guard)
 	for _, skip := range s.Guard.Skips {
 		out.Linef("  %s", skip)
 	}
@@ -102,6 +103,7 @@ func notes(w engine.WorkerStatus) string {
 		}
 	}
 	note(w.Replicas.Or(1) > 1, Count(w.Replicas.Value, "replica"))
+	note(w.Lent.Value >= 1, "lent "+usage(w.Lent.Value)+" more")
 	note(!w.Adopted, "not adopted")
 	note(w.Pinned, "pinned")
 	note(w.Paused, "paused")
@@ -132,4 +134,18 @@ func guard(g engine.GuardStatus) string {
 		return state
 	}
 	return state + " (" + g.Why + ")"
+}
+
+// loops says how quickly the guard acts, and names the slow workers where some are quick.
+func loops(out *terminal.Stream, g engine.GuardStatus) {
+	if len(g.Lends) > 0 {
+		out.Linef("  lends to %s every 50ms", Count(len(g.Lends), "worker"))
+	}
+	slow := Count(len(g.Raises), "worker")
+	if len(g.Lends) > 0 {
+		slow = strings.Join(g.Raises, ", ")
+	}
+	if len(g.Raises) > 0 {
+		out.Linef("  raises %s through the runtime, about once a second", slow)
+	}
 }

@@ -1,0 +1,187 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/vrebalance/vrb/engine/internal/lender"
+	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/plan"
+	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/state/record"
+)
+
+// The guard keeps the lender supplied with loans and terms. It raises through
+// the runtime only the instances that cannot be lent to.
+
+// restingPatrol is how often the runtimes are read while the lender has every
+// worker, and so only new replicas and changes of room are to be found.
+const restingPatrol = 5 * tick
+
+// lendingSetup is the guard's part of lending. Its fields are under [guard.mu].
+type lendingSetup struct {
+	opening map[lender.Instance]bool
+	// refused has when each instance that could not be opened had started. The next pass tries again.
+	refused map[lender.Instance]time.Time
+	told    map[lang.WorkerID]bool // in the log, that it cannot be lent to
+	renewed time.Time
+}
+
+// copyOf is an instance, and the way to it.
+type copyOf struct {
+	lender.Instance
+	at      endpoint
+	reading providers.InstanceReading
+}
+
+// running lists the instances of the workers, and of their second copies.
+func (s survey) running() (all []copyOf) {
+	add := func(id lang.WorkerID, at location, reading providers.Reading) {
+		for _, instance := range reading.Instances {
+			all = append(all, copyOf{lender.Instance{Worker: id, Node: at.node, ID: instance.ID}, at.endpoint, instance})
+		}
+	}
+	seconds := s.secondCopies()
+	for _, id := range sortedIDs(s.workers) {
+		add(id, s.workers[id], s.readings[id])
+		if at, moving := seconds[id]; moving {
+			add(id, at, s.copies[workerOn{id, at.node}])
+		}
+	}
+	return all
+}
+
+// startLender has the clock call the lender until stop is called, which ends the loans.
+func (e *Engine) startLender() (stop func()) {
+	metronome, ticks := e.clock.(providers.Metronome)
+	if !ticks {
+		return func() {}
+	}
+	stopTicks := metronome.Every(lender.Tick, e.lender.Lend)
+	return func() {
+		stopTicks()
+		if err := e.lender.Close(); err != nil {
+			e.log.Warn("a loan could not be ended", "error", err)
+		}
+	}
+}
+
+// renewLoans opens a loan for each instance that lacks one, and gives the lender its terms.
+func (g *guard) renewLoans(ctx context.Context, b briefing) {
+	if _, ticks := g.clock.(providers.Metronome); !ticks {
+		return
+	}
+	snapshot := b.survey.withoutHistories(g.clock.Now())
+	snapshot.Histories = b.histories
+	terms, free := plan.LendingTerms(b.config, snapshot)
+	running := b.survey.running()
+	bases, until := map[lender.Instance]record.Limit{}, g.clock.Now().Add(tick/4)
+	for _, c := range running {
+		bases[c.Instance] = c.reading.Limit
+		if t, lent := terms[c.Worker]; g.claim(c, lent && !t.Frozen) {
+			// One by one while they are quick, so that a simulation repeats.
+			g.await(ctx, inBackground(&g.work, func() { g.openLoan(ctx, c) }), until)
+		}
+	}
+	g.lender.Instruct(terms, free, bases)
+
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !slices.Equal(b.survey.pauses, g.briefing.survey.pauses) {
+		clear(g.refused)
+	}
+	g.renewed, g.briefing.survey.pauses = g.clock.Now(), b.survey.pauses
+}
+
+// claim reports whether a loan is to be opened, which the caller must then do.
+func (g *guard) claim(c copyOf, allowed bool) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	untried := g.isUntried(c)
+	if untried && allowed {
+		g.opening[c.Instance] = true
+	} else if untried {
+		g.refused[c.Instance] = c.reading.Started
+	}
+	return untried && allowed
+}
+
+func (g *guard) isUntried(c copyOf) bool {
+	started, refused := g.refused[c.Instance]
+	return !g.opening[c.Instance] && (!refused || !started.Equal(c.reading.Started)) && !g.lender.Has(c.Instance)
+}
+
+func (g *guard) openLoan(ctx context.Context, c copyOf) {
+	loan, err := g.runtimes.openLoan(ctx, c.at, c.reading.Instance)
+	if err == nil {
+		err = g.lender.Add(c.Instance, loan)
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if delete(g.opening, c.Instance); err == nil {
+		return
+	}
+	if g.refused[c.Instance] = c.reading.Started; !g.told[c.Worker] && !isNoLender(err) {
+		g.told[c.Worker] = true
+		g.log.Info("raising through the runtime, once a second, a worker that cannot be lent to", "worker", c.Worker, "reason", oneLine(err))
+	}
+}
+
+// lendsToAll reports whether a patrol would have nothing to raise.
+func (g *guard) lendsToAll(b briefing) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	s, workers := g.briefing.survey, workersOf(b.config)
+	for id := range s.workers {
+		if workers[id].CPU == 0 && !g.lendsTo(id, s.workers[id].node, s.readings[id]) {
+			return false
+		}
+	}
+	return len(s.openMoves) == 0
+}
+
+func (e *Engine) lendsTo(id lang.WorkerID, node string, reading providers.Reading) bool {
+	return len(reading.Instances) > 0 && !slices.ContainsFunc(reading.Instances, func(in providers.InstanceReading) bool {
+		return !e.lender.Has(lender.Instance{Worker: id, Node: node, ID: in.ID})
+	})
+}
+
+// loansAreDue reports whether to renew them: now and then, and when a pause has begun or ended.
+func (g *guard) loansAreDue(ctx context.Context, b briefing) bool {
+	if !g.lender.Any() {
+		return false
+	}
+	g.mu.Lock()
+	due := g.clock.Now().Sub(g.renewed).Abs() >= restingPatrol-tick/2
+	g.mu.Unlock()
+	if due {
+		return true
+	}
+	changed := make(chan bool, 1)
+	answered := g.await(ctx, inBackground(&g.work, func() {
+		pauses, err := g.store.Pauses(ctx, g.clock.Now())
+		changed <- err == nil && !slices.Equal(pauses, b.survey.pauses)
+	}), g.clock.Now().Add(tick/4))
+	return answered && <-changed
+}
+
+// seesNewcomer reports whether an instance has started that may be lent to.
+func (g *guard) seesNewcomer(b briefing) bool {
+	if _, ticks := g.clock.(providers.Metronome); !ticks || !plan.Lends(b.config) {
+		return false
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.ContainsFunc(g.briefing.survey.running(), g.isUntried)
+}
+
+// unlent leaves out the instances that the lender has.
+func (g *guard) unlent(now readings) readings {
+	for id, reading := range now {
+		lent := g.lender.IDs(id)
+		reading.Instances = slices.DeleteFunc(slices.Clone(reading.Instances), func(in providers.InstanceReading) bool { return slices.Contains(lent, in.ID) })
+		now[id] = reading
+	}
+	return now
+}
