@@ -22,12 +22,14 @@ func TestRealBurstIsLoweredForACutOrElseNamed(t *testing.T) {
 		w := readInstance(t, b.Runtime, name).Instance
 		pid, err := strconv.Atoi(docker(t, "inspect", "-f", "{{.State.Pid}}", name))
 		must(t, err)
-		group, err := openCgroup("/", pid, w.ID)
+		group, err := findCgroup("/", pid, w.ID)
 		if err != nil {
 			t.Skipf("the engine's cgroups cannot be seen: %v", err)
 		}
-		defer group.close()
-		burst := filepath.Join(filepath.Dir(group[cfs.StatFile].Name()), cfs.Reader{Unified: group[cfs.QuotaFileV2] != nil}.BurstFile())
+		files, err := cfs.OpenFiles(cgroupName, group.unified(), group.openFile, os.O_RDONLY)
+		must(t, err)
+		defer files.Close()
+		burst := filepath.Join(group.cpu, files.BurstFile())
 		if err := os.WriteFile(burst, []byte("100000"), 0); err != nil {
 			t.Skipf("no burst can be set: %v", err)
 		}
@@ -35,8 +37,8 @@ func TestRealBurstIsLoweredForACutOrElseNamed(t *testing.T) {
 			t.Errorf("%s: from afar, the cut gave %v", style, err)
 		}
 		must(t, b.SetLimit(t.Context(), w, 300))
-		if _, limit, err := group.read(); limit != 300 {
-			t.Errorf("%s: the kernel has %s, %v", style, limit, err)
+		if reading, err := readCgroup(files); reading.Limit != 300 {
+			t.Errorf("%s: the kernel has %s, %v", style, reading.Limit, err)
 		}
 	}
 }

@@ -53,7 +53,7 @@ func TestPodmanBedConformance(t *testing.T) {
 				b.local.root = ""
 			}
 			suite := b.conformance(t, flags...)
-			suite.Actual, suite.NoThrottling = kernelLimit, remote
+			suite.Actual, suite.NoThrottling, suite.Remote = kernelLimit, remote, remote
 			conformance.Run(t, suite)
 		})
 	}

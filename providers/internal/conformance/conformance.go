@@ -40,6 +40,8 @@ type Bed struct {
 	KeepsFirstLimit bool
 	// NoThrottling is set where the runtime cannot count throttled periods.
 	NoThrottling bool
+	// Remote is set where its cgroups are out of reach, so that nothing can be lent.
+	Remote bool
 }
 
 // Run tests the runtime. It leaves Busy with its first limit, and Free removed.
@@ -50,6 +52,9 @@ func Run(t *testing.T, b Bed) {
 	t.Run("a limit is enforced and counted", b.enforcesAndCounts)
 	t.Run("a negative limit changes nothing", b.refusesANegativeLimit)
 	t.Run("calls may overlap", b.takesOverlappingCalls)
+	if _, lends := b.Runtime.(providers.Lender); lends && !b.Remote {
+		b.runLoans(t)
+	}
 	t.Run("a first limit is lifted, or said to stay", b.liftsAFirstLimit)
 	t.Run("a removed worker is not found", b.losesARemovedWorker)
 }
