@@ -93,6 +93,7 @@ type rig struct {
 	config *lang.Config
 	world  *simulator.World
 	faults *faults
+	clock  providers.Clock // faults, or one that wraps it
 	path   string
 	store  *state.Store
 	log    bytes.Buffer
@@ -112,7 +113,7 @@ func newRig(t testing.TB, edits ...func(*lang.Config)) *rig {
 	}
 	r.world = must(simulator.New(r.config))
 	r.faults = &faults{world: r.world}
-	r.planner = r.obedientPlanner
+	r.clock, r.planner = r.faults, r.obedientPlanner
 	r.onRecall = func(context.Context, string) error { return nil }
 	r.openRuntime = func(node string) providers.Runtime { return faultyRuntime{r.world.Runtime(node), r.faults, node} }
 	r.useState(r.path)
@@ -137,7 +138,7 @@ func (r *rig) useState(path string) {
 // engine stands for a new process.
 func (r *rig) engine() *engine.Engine {
 	return engine.New(engine.Setup{
-		Planner: r.planner, Clock: r.faults, Store: r.store, Log: slog.New(slog.NewTextHandler(&r.log, nil)),
+		Planner: r.planner, Clock: r.clock, Store: r.store, Log: slog.New(slog.NewTextHandler(&r.log, nil)),
 		OpenRuntime: func(node string, _ lang.Runtime) (providers.Runtime, error) {
 			return r.openRuntime(node), nil
 		},
