@@ -42,7 +42,11 @@ func (e *Engine) prepare(ctx context.Context, config *lang.Config, proposal Prop
 		}
 	}
 	configured, envelopes := workersOf(config), plan.Envelopes(config, s.withoutHistories(e.clock.Now()))
+	lending := e.isLending()
 	for _, change := range proposal.Plan.Changes {
+		if id := change.ID(); change.CountsOnLoans() && change.Action() != plan.NoOp && (!lending || !s.showsLoans(id)) {
+			return s, nil, stale("it counts on watch to lend CPU to %s, which it no longer does", id)
+		}
 		if err := s.checkChange(configured, change, proposal.Destroy); err != nil {
 			return s, nil, err
 		}

@@ -134,17 +134,11 @@ func (g *guard) lendsToAll(b briefing) bool {
 	defer g.mu.Unlock()
 	s, workers := g.briefing.survey, workersOf(b.config)
 	for id := range s.workers {
-		if workers[id].CPU == 0 && !g.lendsTo(id, s.workers[id].node, s.readings[id]) {
+		if workers[id].CPU == 0 && !g.lendsTo(s, id) {
 			return false
 		}
 	}
 	return len(s.openMoves) == 0
-}
-
-func (e *Engine) lendsTo(id lang.WorkerID, node string, reading providers.Reading) bool {
-	return len(reading.Instances) > 0 && !slices.ContainsFunc(reading.Instances, func(in providers.InstanceReading) bool {
-		return !e.lender.Has(lender.Instance{Worker: id, Node: node, ID: in.ID})
-	})
 }
 
 // loansAreDue reports whether to renew them: now and then, and when a pause has begun or ended.

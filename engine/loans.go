@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/vrebalance/vrb/engine/internal/lender"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/providers"
@@ -86,14 +87,32 @@ func highestLent(reading providers.Reading) (highest record.Maybe[record.Limit])
 }
 
 // markLending sets [record.LiveWorker.Lending].
-func (s survey) markLending(snapshot record.Snapshot, lends func(lang.WorkerID, string, providers.Reading) bool) {
+func markLending(snapshot record.Snapshot, lends func(lang.WorkerID) bool) {
 	for id, live := range snapshot.Live {
-		live.Lending = lends(id, live.Node, s.readings[id])
+		live.Lending = lends(id)
 		snapshot.Live[id] = live
 	}
 }
 
-// showsLoans reports whether every instance is in a lender's care, or was when that was killed.
-func showsLoans(_ lang.WorkerID, _ string, reading providers.Reading) bool {
-	return len(reading.Instances) > 0 && !slices.ContainsFunc(reading.Instances, func(in providers.InstanceReading) bool { return !in.Lent.Known })
+// isLending reports whether some process is known to run a watch that may lend.
+func (e *Engine) isLending() bool {
+	watch, _ := e.watchStatus()
+	return watch != nil && !watch.DryRun
+}
+
+// showsLoans reports whether all of a worker is in a lender's care, or was when that was killed.
+func (s survey) showsLoans(id lang.WorkerID) bool {
+	return each(s.readings[id].Instances, func(in providers.InstanceReading) bool { return in.Lent.Known })
+}
+
+// lendsTo reports whether this process lends to all of a worker.
+func (e *Engine) lendsTo(s survey, id lang.WorkerID) bool {
+	return each(s.readings[id].Instances, func(in providers.InstanceReading) bool {
+		return e.lender.Has(lender.Instance{Worker: id, Node: s.workers[id].node, ID: in.ID})
+	})
+}
+
+// each is false for no instances.
+func each(instances []providers.InstanceReading, match func(providers.InstanceReading) bool) bool {
+	return len(instances) > 0 && !slices.ContainsFunc(instances, func(in providers.InstanceReading) bool { return !match(in) })
 }

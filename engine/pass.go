@@ -58,7 +58,7 @@ func (w *watcher) converge(ctx context.Context, pass *Pass, unrecorded error) er
 	snapshot, err := w.snapshot(ctx, w.config, s)
 	if !w.DryRun {
 		w.guard.brief(ctx, briefing{config: w.config, survey: s, histories: snapshot.Histories, sampler: w.sampler})
-		s.markLending(snapshot, w.lendsTo)
+		markLending(snapshot, func(id lang.WorkerID) bool { return w.lendsTo(s, id) })
 		w.endLeftLoans(ctx, s, snapshot)
 	}
 	if err != nil {

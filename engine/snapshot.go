@@ -32,8 +32,8 @@ func (e *Engine) Refresh(ctx context.Context, config *lang.Config) (record.Snaps
 // snapshot is the one way in which any command comes by what a plan depends on.
 func (e *Engine) snapshot(ctx context.Context, config *lang.Config, s survey) (snapshot record.Snapshot, err error) {
 	snapshot = s.withoutHistories(e.clock.Now())
-	if watch, _ := e.watchStatus(); watch != nil && !watch.DryRun { // in doubt, nothing is taken to lend
-		s.markLending(snapshot, showsLoans)
+	if e.isLending() {
+		markLending(snapshot, s.showsLoans)
 	}
 	depth := plan.Memory(config.Quotas, s.horizon)
 	snapshot.Histories, err = e.store.Histories(ctx, depth, topologyNames(config)...)

@@ -54,6 +54,9 @@ func (c ResourceChange) ID() lang.WorkerID {
 	return lang.WorkerID{Topology: c.Topology, Worker: c.Worker}
 }
 
+// CountsOnLoans reports whether the limit is a base, which is too little without a lender.
+func (c ResourceChange) CountsOnLoans() bool { return c.Headroom > 0 }
+
 // Action is the change's one action.
 func (c ResourceChange) Action() Action { return c.Change.Actions[0] }
 

@@ -75,7 +75,7 @@ func (in *inputs) worker(config lang.Worker) *worker {
 		in.arrive(w, cores)
 	}
 	w.limit = w.current.Value
-	w.lent = in.options.Horizon == 0 && in.snapshot.Live[config.ID].Lending && Lends(in.config) && w.CPU == 0 && w.Node == w.home
+	w.lent = in.options.Horizon == 0 && !in.options.NoLoans && in.snapshot.Live[config.ID].Lending && Lends(in.config) && w.CPU == 0 && w.Node == w.home
 	if runtime := in.nodes[config.Node].Runtime; runtime != nil {
 		w.unguarded = !in.config.Quotas.Guard || runtime.Kind == lang.Kubernetes
 	}

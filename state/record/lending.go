@@ -13,3 +13,11 @@ type Lending struct {
 
 // Headroom is a limit over the use that it is for.
 type Headroom float64
+
+// Lent sums the loans of every replica, as if each had the busiest one's.
+func (o Observation) Lent() (total Usage) {
+	for _, sample := range o.Workers {
+		total += sample.Lending.Value.Lent * Usage(sample.Replicas.Or(1))
+	}
+	return total
+}

@@ -25,7 +25,7 @@ type exporting struct {
 }
 
 func (a *app) exportCommand() *cobra.Command {
-	e := &exporting{app: a}
+	e := &exporting{app: a, options: plan.Options{NoLoans: true}}
 	command := &cobra.Command{
 		Use:   "export compose|kustomize [FILE]",
 		Short: "Write the planned limits as a Compose override or Kustomize patches",
@@ -86,6 +86,9 @@ func (e *exporting) exportSaved(path string) error {
 	}
 	if proposal.Destroy {
 		return errors.New(path + " releases workers, and has no limits to export: stop deploying the exported files instead")
+	}
+	if slices.ContainsFunc(proposal.Plan.Changes, plan.ResourceChange.CountsOnLoans) {
+		return errors.New(path + " has limits that are enough only while watch lends above them: export without a saved plan, or plan with a horizon")
 	}
 	if err := proposal.CheckPermitted(config); err != nil {
 		return fmt.Errorf("%s was not exported: %w. Plan again", path, err)

@@ -118,6 +118,8 @@ func (f *facts) ofWorkers(p *page) {
 	limits := p.gauge("worker_cpu_limit_cores", "The CPU limit of each replica; +Inf for none.")
 	usage := p.gauge("worker_cpu_usage_cores", "CPU use of the busiest replica in the last interval.")
 	throttled := p.gauge("worker_throttled_ratio", "The share of its CFS periods that were throttled.")
+	lent := p.gauge("worker_cpu_lent_cores", "What it was lent above its limit, on average.")
+	stalled := p.gauge("worker_stalled_ratio", "The share of the time that it waited for its quota, in spite of loans.")
 	for _, t := range f.topologies {
 		labels := func(worker string) []*dto.LabelPair {
 			return []*dto.LabelPair{label("topology", t.Name), label("worker", worker)}
@@ -130,6 +132,10 @@ func (f *facts) ofWorkers(p *page) {
 		for _, sample := range t.newest.Workers {
 			addKnown(usage, sample.Usage, 1000, labels(sample.Worker)...)
 			addKnown(throttled, sample.Throttled, 1, labels(sample.Worker)...)
+			if lending := sample.Lending; lending.Known {
+				lent.add(float64(lending.Value.Lent)/1000, labels(sample.Worker)...)
+				stalled.add(float64(lending.Value.Stalled), labels(sample.Worker)...)
+			}
 		}
 	}
 }

@@ -82,7 +82,7 @@ func (s *story) imagine(workers []plan.ResourceChange) {
 }
 
 func (s *story) isNotable(c engine.ChangeEntry) bool {
-	routine := c.Kind == record.Resize && (c.Reason.Code == plan.SpareCPU || c.Reason.Code == plan.SLOAtRisk)
+	routine := c.Kind == record.Resize && slices.Contains([]plan.Cause{plan.SpareCPU, plan.SLOAtRisk, plan.Borrowing}, c.Reason.Code)
 	return !routine || c.Outcome != record.Done || s.isFar(c)
 }
 
@@ -91,8 +91,9 @@ func (s *story) isFar(c engine.ChangeEntry) bool {
 	return !told || math.Abs(float64(c.After-last)) > notableShare*float64(last)
 }
 
-func (s *story) pass(out *terminal.Stream, pass engine.Pass, traffic record.Traffic, outlook plan.Outlook, workers []plan.ResourceChange) {
+func (s *story) pass(out *terminal.Stream, pass engine.Pass, o record.Observation, outlook plan.Outlook, workers []plan.ResourceChange) {
 	topology, _ := pass.Config.Topology(outlook.Name)
+	traffic := o.Traffic
 	verdict := s.judge(traffic.Verdict(topology.SLO))
 	hold := holdOf(workers)
 	newHold := hold.Code != s.held && hold.Code != ""
@@ -107,7 +108,11 @@ func (s *story) pass(out *terminal.Stream, pass engine.Pass, traffic record.Traf
 	if pass.Number == 0 {
 		headline = []terminal.Span{plain("SLO " + objective(outlook.Statistic, outlook.SLO))}
 	}
-	s.tell(out, pass.Time, append(headline, plain(", CPU "+totalAfter(workers).String()), verdict)...)
+	headline = append(headline, plain(", CPU "+totalAfter(workers).String()))
+	if lent := o.Lent(); lent >= 1 {
+		headline = append(headline, plain(" and "+usage(lent)+" lent"))
+	}
+	s.tell(out, pass.Time, append(headline, verdict)...)
 	if hold.Code == plan.Unreachable {
 		hold.Message = "a worker cannot be read" // the engine's log has the cause
 	}

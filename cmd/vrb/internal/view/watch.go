@@ -65,9 +65,9 @@ func (w *Watch) tellChanges(now time.Time, headline terminal.Span) {
 
 // Pass takes in the end of an interval, and shows what is news.
 func (w *Watch) Pass(pass engine.Pass) {
-	traffic, outlooks := map[string]record.Traffic{}, map[string]plan.Outlook{}
+	observations, outlooks := map[string]record.Observation{}, map[string]plan.Outlook{}
 	for _, observation := range pass.Observations {
-		traffic[observation.Topology] = observation.Traffic
+		observations[observation.Topology] = observation
 	}
 	for _, outlook := range pass.Plan.Topologies {
 		outlooks[outlook.Name] = outlook
@@ -77,7 +77,7 @@ func (w *Watch) Pass(pass engine.Pass) {
 		if w.dryRun {
 			s.imagine(workers)
 		}
-		s.pass(w.out, pass, traffic[s.topology], outlooks[s.topology], workers)
+		s.pass(w.out, pass, observations[s.topology], outlooks[s.topology], workers)
 	}
 	w.warn(pass)
 }

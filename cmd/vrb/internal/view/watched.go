@@ -20,7 +20,7 @@ type WatchedTopology struct {
 	Budget    lang.Share          `json:"budget"`
 	Intervals int                 `json:"intervals"` // known to have met the SLO or missed it
 	Misses    int                 `json:"misses"`
-	// MeanCPU is the sum of the limits, over the intervals in which every worker had one.
+	// MeanCPU is the sum of the limits and loans, over the intervals in which every worker had one.
 	MeanCPU record.Maybe[record.Usage] `json:"mean_cpu_millicores"`
 	Changes int                        `json:"changes"`
 
@@ -29,11 +29,17 @@ type WatchedTopology struct {
 
 // Pass takes in the limits under which an interval ended.
 func (w Watched) Pass(pass engine.Pass) {
+	charged := map[string]record.Maybe[lang.Millicores]{}
+	for _, o := range pass.Observations {
+		if slices.ContainsFunc(o.Workers, func(s record.WorkerSample) bool { return s.Lending.Known }) {
+			charged[o.Topology] = o.TotalLimit()
+		}
+	}
 	for _, workers := range byTopology(pass.Plan.Changes) {
 		if total := totalBefore(workers); pass.Number > 0 && total.unlimited == 0 {
-			t := w.topology(workers[0].Topology)
+			t, cpu := w.topology(workers[0].Topology), charged[workers[0].Topology].Or(total.limited)
 			t.limited++
-			t.MeanCPU = record.Some(t.MeanCPU.Value + (record.Usage(total.limited)-t.MeanCPU.Value)/record.Usage(t.limited))
+			t.MeanCPU = record.Some(t.MeanCPU.Value + (record.Usage(cpu)-t.MeanCPU.Value)/record.Usage(t.limited))
 		}
 	}
 }

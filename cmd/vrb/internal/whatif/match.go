@@ -63,6 +63,9 @@ func (s *Scenario) replay(ctx context.Context, t lang.Topology, o record.Observa
 	for i, w := range t.Workers {
 		sample, _ := o.Worker(w.ID.Worker)
 		t.Workers[i].Simulation.StartCPU = sample.Limit.Value.Or(0)
+		if sample.Lending.Known { // its limit followed its use
+			t.Workers[i].Simulation.StartCPU = 0
+		}
 	}
 	alone := *s.config
 	alone.Topologies = []lang.Topology{t}

@@ -126,7 +126,7 @@ func totalUse(o record.Observation) (total float64, known bool) {
 func (l timeline) workerChart(worker string) WorkerChart {
 	limit := func(o record.Observation) (float64, bool) {
 		sample, _ := o.Worker(worker)
-		return float64(sample.Limit.Value), sample.Limit.Or(record.NoLimit) != record.NoLimit
+		return float64(sample.Limit.Value) + float64(sample.Lending.Value.Lent), sample.Limit.Or(record.NoLimit) != record.NoLimit
 	}
 	use := func(o record.Observation) (float64, bool) {
 		sample, _ := o.Worker(worker)

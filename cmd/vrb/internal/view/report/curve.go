@@ -47,5 +47,7 @@ func curveChart(curve plan.Curve, slo lang.SLO, observations []record.Observatio
 	return &Curve{Rate: curve.Rate, Chart: c}
 }
 
-// wasRaised tells a sample whose limit held for only the end of its interval.
-func wasRaised(sample record.WorkerSample) bool { return sample.GuardRaises > 0 }
+// wasRaised tells a sample whose limit did not stand through its interval.
+func wasRaised(sample record.WorkerSample) bool {
+	return sample.GuardRaises > 0 || sample.Lending.Known
+}
