@@ -24,6 +24,7 @@ func (r runtime) OpenLoan(_ context.Context, instance record.Instance) (provider
 		}
 		l.started, l.base = w.Started, w.Limit
 		_, err = l.borrower()
+		w.Bandwidth.Noted, r.world.loansUnsaved = err == nil, true
 		return err
 	})
 	if err != nil {
@@ -72,7 +73,7 @@ func (l *loan) Close(keep record.Limit) error {
 		if max(keep, w.Limit) != w.Enforced() {
 			l.lend(w, keep)
 		}
-		l.closed = true
+		l.closed, w.Bandwidth.Noted, l.runtime.world.loansUnsaved = true, w.Enforced() != w.Limit, true
 	})
 }
 
@@ -99,10 +100,14 @@ func (l *loan) with(do func(*machine.Worker)) error {
 		return errLoanClosed
 	}
 	w, err := l.borrower()
-	if err == nil {
-		do(w)
+	switch {
+	case err != nil:
+		return err
+	case !w.Bandwidth.Noted: // another command has ended it
+		return errLoanClosed
 	}
-	return err
+	do(w)
+	return nil
 }
 
 func (l *loan) borrower() (*machine.Worker, error) {

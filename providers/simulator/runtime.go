@@ -69,7 +69,12 @@ func (r runtime) read(target lang.Target) providers.Reading {
 }
 
 func (r runtime) inspect(worker *machine.Worker) providers.InstanceReading {
+	var lent record.Maybe[record.Limit]
+	if worker.Bandwidth.Noted {
+		lent = record.Some(worker.Enforced())
+	}
 	return providers.InstanceReading{
+		Lent: lent,
 		Instance: record.Instance{
 			ID:      worker.Instance(),
 			Name:    worker.Target().Name,

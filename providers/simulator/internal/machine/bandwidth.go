@@ -22,6 +22,7 @@ type Bandwidth struct {
 	Loan    record.Limit  // enforced in place of the base, unless it is NoLimit
 	Burst   time.Duration // unused quota that may be saved up
 	Surplus time.Duration // what this period may spend beyond one quota
+	Noted   bool          // a lender has left its note of the base
 
 	// Dormant is set once a period has passed in which nothing ran. The kernel
 	// counts that period, and then stops its timer.
