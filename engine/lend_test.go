@@ -21,7 +21,7 @@ type ticking struct {
 // lending gives the real planner, and a node that can be lent on.
 func lending(t *testing.T, edits ...func(*lang.Config)) *rig {
 	r := newRig(t, append(edits, noWarmUp)...)
-	r.clock, r.planner, r.openRuntime = ticking{r.faults, r.world}, plan.Make, r.world.Runtime
+	r.lends, r.planner, r.openRuntime = true, plan.Make, r.world.Runtime
 	return r
 }
 
@@ -139,7 +139,7 @@ func TestLoansGoOnThroughHoldsAndRestarts(t *testing.T) {
 	r.meddle("a", 60)
 	r.pause(engine.PauseOptions{Targets: lang.Addresses{{Topology: "pred"}}})
 	r.faults.onMeter = func(context.Context, string, *record.Traffic) error { return context.DeadlineExceeded }
-	r.refuseWrites("observations")
+	r.refuseWrites("worker_samples")
 	r.faults.after(13*time.Second, func() { check(t, r.world.Restart(idA)) })
 	var before time.Duration
 	r.faults.after(15*time.Second, func() { before = r.reading("a").Counters.Value.Used })

@@ -93,7 +93,7 @@ type rig struct {
 	config *lang.Config
 	world  *simulator.World
 	faults *faults
-	clock  providers.Clock // faults, or one that wraps it
+	lends  bool // its clock ticks
 	path   string
 	store  *state.Store
 	log    bytes.Buffer
@@ -113,7 +113,7 @@ func newRig(t testing.TB, edits ...func(*lang.Config)) *rig {
 	}
 	r.world = must(simulator.New(r.config))
 	r.faults = &faults{world: r.world}
-	r.clock, r.planner = r.faults, r.obedientPlanner
+	r.planner = r.obedientPlanner
 	r.onRecall = func(context.Context, string) error { return nil }
 	r.openRuntime = func(node string) providers.Runtime { return faultyRuntime{r.world.Runtime(node), r.faults, node} }
 	r.useState(r.path)
@@ -137,8 +137,12 @@ func (r *rig) useState(path string) {
 
 // engine stands for a new process.
 func (r *rig) engine() *engine.Engine {
+	var clock providers.Clock = r.faults
+	if r.lends {
+		clock = ticking{r.faults, r.world}
+	}
 	return engine.New(engine.Setup{
-		Planner: r.planner, Clock: r.clock, Store: r.store, Log: slog.New(slog.NewTextHandler(&r.log, nil)),
+		Planner: r.planner, Clock: clock, Store: r.store, Log: slog.New(slog.NewTextHandler(&r.log, nil)),
 		OpenRuntime: func(node string, _ lang.Runtime) (providers.Runtime, error) {
 			return r.openRuntime(node), nil
 		},
