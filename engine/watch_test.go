@@ -69,7 +69,7 @@ func TestWhatWorksBesideWatch(t *testing.T) {
 		_, err = r.destroy()
 		mentions(t, err, "would adopt")
 		r.apply(limits{"a": 700})
-		equal(t, must(r.engine().Status(t.Context(), r.config)).Guard, engine.GuardStatus{On: true})
+		equal(t, must(r.engine().Status(t.Context(), r.config)).Guard, engine.GuardStatus{On: true, Raises: []string{idA.String(), idB.String(), idC.String()}})
 	}})
 	r.expect(limits{"a": 700})
 }

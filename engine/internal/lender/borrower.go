@@ -34,18 +34,23 @@ type borrower struct {
 	parked record.Maybe[lang.Millicores]
 }
 
-func (b *borrower) poll() (starved bool, err error) {
+func (b *borrower) poll() error {
 	now, err := b.loan.Poll()
 	if err != nil || !now.At.After(b.account.At) {
-		return false, err
+		return err
 	}
 	b.tally.see(b.account, now)
-	starved = b.demand.see(b.account, now, b.terms.Headroom)
+	b.demand.see(b.account, now, b.terms.Headroom)
 	if now.Base != b.account.Base {
 		b.rationed, b.parked = time.Time{}, record.Maybe[lang.Millicores]{Known: b.parked.Known}
 	}
 	b.account = now
-	return starved, nil
+	return nil
+}
+
+// holdsBack reports whether it has run out of quota, and is about to pass on what waited.
+func (b *borrower) holdsBack() bool {
+	return b.demand.dry && b.rationed.IsZero() && !b.parked.Known && lang.Millicores(b.account.Limit) < b.terms.Ceiling
 }
 
 // floor is what it has whatever others need. It is 0 with no limit.

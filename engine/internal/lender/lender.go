@@ -106,19 +106,17 @@ func (l *Lender) end(n *node, b *borrower) error {
 func (l *Lender) Lend() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var starved []*borrower
 	for _, n := range l.nodes {
 		for i := len(n.borrowers) - 1; i >= 0; i-- {
-			b := n.borrowers[i]
-			if out, err := b.poll(); err != nil {
+			if b := n.borrowers[i]; b.poll() != nil {
 				_ = l.end(n, b) // nothing is left to restore
-			} else if out && b.rationed.IsZero() && lang.Millicores(b.account.Limit) < b.terms.Ceiling {
-				starved = append(starved, b)
 			}
 		}
 	}
-	for _, b := range starved {
-		l.readyDownstream(b)
+	for _, n := range l.nodes {
+		for _, b := range n.borrowers {
+			l.readyDownstream(b)
+		}
 	}
 	for _, n := range l.nodes {
 		divide(n.cpu, n.borrowers)
@@ -133,12 +131,13 @@ func (l *Lender) Lend() {
 }
 
 // readyDownstream lends to the workers behind a starved one, or each would stall in turn.
-func (l *Lender) readyDownstream(starved *borrower) {
-	const most = 3
-	factor := min(float64(starved.demand.want/max(starved.demand.use, 1)), most)
-	for _, id := range starved.terms.Downstream {
+func (l *Lender) readyDownstream(upstream *borrower) {
+	if !upstream.holdsBack() {
+		return
+	}
+	for _, id := range upstream.terms.Downstream {
 		for _, b := range l.of[id] {
-			b.demand.anticipate(b.account, factor)
+			b.demand.anticipate(upstream.demand, b.account.At)
 		}
 	}
 }

@@ -50,7 +50,7 @@ func (a *app) watchCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "watch",
 		Short: "Keep the limits right as the load changes",
-		Long: "Observe, plan and apply once an interval, and raise a starved worker in between.\n" +
+		Long: "Observe, plan and apply once an interval, and lend CPU to workers in between.\n" +
 			"The configuration is reloaded when it changes. On stopping, the limits are raised\n" +
 			"to hold the peak of quotas.horizon (a week), or to the first ones if less than\n" +
 			`that has been seen, unless on_stop is "hold". Moves are only proposed, unless the` + "\n" +
