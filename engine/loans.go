@@ -46,6 +46,23 @@ func (r *runtimes) endLoan(ctx context.Context, at endpoint, instance providers.
 	return nil
 }
 
+// SettleLoans does for a watch that was killed what it would have done with its
+// loans on stopping. It does nothing if another has taken over.
+func (e *Engine) SettleLoans(ctx context.Context, config *lang.Config) error {
+	if e.isLending() {
+		return nil
+	}
+	_, _, err := e.raiseUnwatched(ctx, config, unwatched{loansOnly: true})
+	s, unread := e.survey(ctx, config, false)
+	if unread != nil || e.isLending() {
+		return errors.Join(err, unread)
+	}
+	for _, c := range s.running() {
+		err = errors.Join(err, e.runtimes.endLoan(ctx, c.at, c.reading, c.reading.Lent.Value))
+	}
+	return err
+}
+
 // endLoans leaves no trace of lending on a worker that is released, unless another has taken it over.
 func (r *run) endLoans(ctx context.Context, adoption record.Adoption, reading providers.Reading) (err error) {
 	at := adoptedAt(adoption).endpoint

@@ -36,7 +36,7 @@ func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwa
 	var alarms []distress.Alarm
 	if u.byWatch {
 		s.holds, _ = e.runtimes.lead(ctx, s.workers)
-	} else {
+	} else if !u.loansOnly {
 		alarms, warnings = e.glance(ctx, s, included)
 	}
 	if u.distrusted { // which is an order to raise, even with -all

@@ -90,6 +90,7 @@ func (a *app) useGlobals(command *cobra.Command) error {
 	if a.directory == "" {
 		return nil
 	}
+	a.startedIn, _ = os.Getwd() // if that is gone, -chdir is absolute
 	if err := os.Chdir(a.directory); err != nil {
 		return fmt.Errorf("-chdir=%s: %w", a.directory, cause(err))
 	}

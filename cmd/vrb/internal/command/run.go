@@ -43,12 +43,15 @@ type app struct {
 	stderr *terminal.Stream
 	// typed are the secrets of the command line, which an error may quote.
 	typed lang.Secrets
+	// args and startedIn are what it takes to run the command again. That is "" without -chdir.
+	args      []string
+	startedIn string
 	globals
 }
 
 // Run carries out one command line and returns the process's exit code.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	a := &app{stdin: stdin, typed: lang.SecretsInURLs(strings.Join(args, " "))}
+	a := &app{stdin: stdin, args: args, typed: lang.SecretsInURLs(strings.Join(args, " "))}
 	a.stdout, a.stderr = terminal.NewStreams(stdout, stderr)
 	return int(a.conclude(recovering(func() error { return a.execute(ctx, args) })))
 }

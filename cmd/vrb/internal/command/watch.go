@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -62,6 +63,9 @@ func (a *app) watchCommand() *cobra.Command {
 			if c.Flags().Changed("for") && w.length == 0 {
 				return misuse(c, noTime)
 			}
+			if isSuccessor() {
+				return a.succeed(c.Context())
+			}
 			w.fingerprint = lang.Fingerprint(".", a.inputs())
 			return a.withSession(c.Context(), state.Open, func(s session) error { return w.run(c.Context(), s) })
 		},
@@ -84,7 +88,16 @@ func (w *watching) run(ctx context.Context, s session) error {
 	} else {
 		w.announce(s, "Watching", "for "+view.Duration(w.length))
 	}
+	dismiss := func() {}
+	if runtime.GOOS == "linux" && !w.dryRun && !s.providers.Simulated() {
+		if appointed, err := w.appointSuccessor(); err == nil {
+			dismiss = appointed
+		} else {
+			s.log.Info("if this watch is killed, its loans stay as they are until it is started again", "reason", err)
+		}
+	}
 	err := w.listening(func() error { return w.watch(ctx) })
+	dismiss() // but not after a panic
 	if !w.started {
 		return err
 	}
