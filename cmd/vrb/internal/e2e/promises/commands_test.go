@@ -50,7 +50,7 @@ func TestJSONFields(t *testing.T) {
 	workIn(t, firstRelease)
 	write(t, "main.vrb.hcl", strings.Replace(string(must(os.ReadFile("main.vrb.hcl"))),
 		`{ start_on = node.vm }`, "{\nstart_on = node.vm\nnodes = [node.gw, node.vm]\n}", 1))
-	write(t, "quotas.vrb.hcl", `quotas { on_stop = "hold" }`) // which leaves something to raise
+	write(t, "quotas.vrb.hcl", `quotas { on_stop = "hold" }`)
 	var facts []string
 	run := func(lines ...string) {
 		for _, line := range lines {
@@ -60,7 +60,10 @@ func TestJSONFields(t *testing.T) {
 	run("version", "validate", "observe -for 10m", "plan", "graph", "export compose -out exported", "apply -auto-approve",
 		"watch -for 5m", "status", "history", "report -out report.html", "simulate -for 10m -oracle-timeout 1h", "state list", "state show",
 		"state backup copy.db", "observations import observations.csv")
-	run("rollback -auto-approve", "pause -for 1h -raise", "resume", "state mv topology.plant.worker.filter topology.plant.worker.sieve",
+	run("rollback -auto-approve")
+	vrb(t, "resume")
+	vrb(t, "apply -auto-approve -horizon=10m") // which leaves something to raise
+	run("pause -for 1h -raise", "resume", "state mv topology.plant.worker.filter topology.plant.worker.sieve",
 		"state rm topology.plant.worker.detect", "destroy -auto-approve")
 
 	write(t, "mistake.vrb.hcl", "quotas { guard = 7 }\n")
