@@ -8,7 +8,7 @@ LINTER ?= $(PINNED_LINTER)
 # $(call in-each-module,COMMAND) tries every module, and fails if any failed.
 in-each-module = status=0; for dir in $(MODULES); do echo "$$dir: $(1)"; (cd $$dir && $(1)) || status=1; done; exit $$status
 
-.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink figures bench bench-quotas bench-weeks bench-placement bench-real bench-cgroups bench-quiet bench-watch bench-flink lint help
+.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink figures bench bench-quotas bench-weeks bench-placement bench-real bench-cgroups bench-quiet bench-watch bench-flink calibrate lint help
 
 build: ## Build bin/vrb
 	go build -o bin/ ./cmd/vrb
@@ -54,7 +54,7 @@ test-flink: ## As root, test init against a throwaway Flink; .ci/run has no time
 
 # One at a time, whatever -j says: each needs the machine to itself.
 figures: ## As root, rewrite every benchmark's tables and chart in docs/; takes over two hours
-	for target in bench bench-real bench-quiet bench-flink; do $(MAKE) $$target || exit; done
+	for target in bench bench-real bench-quiet bench-flink calibrate; do $(MAKE) $$target || exit; done
 
 bench: bench-quotas bench-weeks bench-placement ## Run every simulated benchmark; DATA=DIR has the load traces
 
@@ -86,6 +86,9 @@ bench-watch: build ## Measure what watch costs on ten Docker containers, for the
 
 bench-flink: ## As root, compare the planner with its peers on a throwaway Flink, and rewrite docs/engines.md
 	.ci/bench-flink -page docs/engines.md $(BENCHFLAGS)
+
+calibrate: ## As root, compare the simulator with this kernel, and rewrite docs/simulator.md; takes three minutes
+	cd examples/benchmarks && go run ./calibrate -page ../../docs/simulator.md $(BENCHFLAGS)
 
 lint: MODULES += .ci/packaging
 lint: $(filter $(PINNED_LINTER),$(LINTER)) ## Run the pinned golangci-lint, or the one at LINTER
