@@ -94,8 +94,8 @@ type beat struct {
 
 // dueFrom drops the calls in any time that another process has simulated.
 func (b *beat) dueFrom(now time.Duration) time.Duration {
-	if b.due < now {
-		b.due += (now - b.due + b.period - 1) / b.period * b.period
+	if b.due <= now {
+		b.due = now - (now-b.due)%b.period + b.period
 	}
 	return b.due
 }

@@ -84,6 +84,6 @@ func errorsOf(all []comparison) page.Section {
 		}
 		table.Add(m.name, fmt.Sprintf("%.1f%s", size, unit), fmt.Sprintf("%+.1f%s", slices.Min(errs), unit), fmt.Sprintf("%+.1f%s", slices.Max(errs), unit))
 	}
-	return page.Section{Name: "calibration errors", Table: table,
-		Caption: "The simulator's median less the kernel's figure, over those rows. Except in use, above 0 is harsher than the kernel."}
+	const caption = "The simulator's median less the kernel's figure, over those rows. Except in use, above 0 is harsher than the kernel."
+	return page.Section{Name: "calibration errors", Caption: caption, Table: table}
 }
