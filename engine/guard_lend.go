@@ -79,7 +79,7 @@ func (g *guard) renewLoans(ctx context.Context, b briefing) {
 	bases, until := map[lender.Instance]record.Limit{}, g.clock.Now().Add(tick/4)
 	for _, c := range running {
 		bases[c.Instance] = c.reading.Limit
-		if t, lent := terms[c.Worker]; g.claim(c, lent && !t.Frozen) {
+		if _, lent := terms[c.Worker]; g.claim(c, lent) {
 			// One by one while they are quick, so that a simulation repeats.
 			g.await(ctx, inBackground(&g.work, func() { g.openLoan(ctx, c) }), until)
 		}

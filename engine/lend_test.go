@@ -152,14 +152,17 @@ func TestLoansGoOnThroughHoldsAndRestarts(t *testing.T) {
 	r.watch(3, engine.WatchOptions{})
 }
 
-func TestPauseAllParksALoanAboveTheUse(t *testing.T) {
+func TestPauseAllTurnsLoansIntoLimitsBeforeItReturns(t *testing.T) {
 	r := lending(t)
-	r.faults.after(25*time.Second, func() { r.pause(engine.PauseOptions{All: true}) })
 	seen := map[record.Limit]bool{}
-	r.faults.after(27*time.Second, func() { r.eachTick(func() { seen[r.enforced("a")] = true }) })
+	r.faults.after(25*time.Second, func() {
+		r.pause(engine.PauseOptions{All: true})
+		r.meddle("c", 60)
+		r.eachTick(func() { seen[r.enforced("a")] = true })
+	})
 	r.watch(9, engine.WatchOptions{})
-	if parked := r.enforced("a"); len(seen) != 1 || !seen[parked] || parked < 280 || r.misses(0) > 0 {
-		t.Errorf("it had %v and is left with %s, after %d misses", seen, parked, r.misses(0))
+	if a := r.reading("a"); len(seen) != 1 || !seen[a.Limit] || a.Limit < 270 || r.misses(0) > 0 || r.enforced("c") != 60 {
+		t.Errorf("it had %v and is left with %s, after %d misses; c has %s", seen, a.Limit, r.misses(0), r.enforced("c"))
 	}
 }
 

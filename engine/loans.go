@@ -53,12 +53,16 @@ func (e *Engine) SettleLoans(ctx context.Context, config *lang.Config) error {
 		return nil
 	}
 	_, _, err := e.raiseUnwatched(ctx, config, unwatched{loansOnly: true})
-	s, unread := e.survey(ctx, config, false)
-	if unread != nil || e.isLending() {
-		return errors.Join(err, unread)
-	}
+	return errors.Join(err, e.endAllLoans(ctx, config, nil))
+}
+
+// endAllLoans is for after the bases have been raised. A loan that one could not replace stays.
+func (e *Engine) endAllLoans(ctx context.Context, config *lang.Config, targets lang.Addresses) error {
+	s, err := e.survey(ctx, config, false)
 	for _, c := range s.running() {
-		err = errors.Join(err, e.runtimes.endLoan(ctx, c.at, c.reading, c.reading.Lent.Value))
+		if len(targets) == 0 || targets.Contains(c.Worker) {
+			err = errors.Join(err, e.runtimes.endLoan(ctx, c.at, c.reading, c.reading.Lent.Value))
+		}
 	}
 	return err
 }

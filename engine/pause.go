@@ -54,7 +54,9 @@ func (e *Engine) Pause(ctx context.Context, config *lang.Config, options PauseOp
 	if unlock != nil {
 		defer unlock()
 	}
-	if !options.Raise {
+	// To stop the lender and no more would leave each worker with what it needs at its quietest.
+	endsLoans := options.All && len(pauses) > 0 && e.isLending()
+	if !options.Raise && !endsLoans {
 		return result, unsettled
 	}
 	var raised Applied
@@ -62,7 +64,13 @@ func (e *Engine) Pause(ctx context.Context, config *lang.Config, options PauseOp
 		raised, unsettled = e.tidy(ctx, config)
 	}
 	// With no pause of its own it stands in for a watch that crashed.
-	entry, warnings, err := e.raiseUnwatched(ctx, config, unwatched{targets: options.Targets, distrusted: len(pauses) > 0})
+	entry, warnings, err := e.raiseUnwatched(ctx, config, unwatched{targets: options.Targets, distrusted: len(pauses) > 0, loansOnly: !options.Raise})
+	if endsLoans {
+		err = errors.Join(err, e.endAllLoans(ctx, config, options.Targets))
+	}
+	if !options.Raise && len(entry.Changes) == 0 {
+		return result, errors.Join(unsettled, err)
+	}
 	raised.Entry = entry
 	result.Raised, result.Warnings = &raised, warnings
 	return result, errors.Join(unsettled, err)

@@ -55,12 +55,15 @@ func (e *Engine) raiseUnwatched(ctx context.Context, config *lang.Config, u unwa
 	if !u.loansOnly {
 		asks = slices.Concat(plan.Unwatched(snapshot, peak, u.distrusted), asksFor(alarms, snapshot), asks)
 	}
+	if u.loansOnly && len(asks) == 0 {
+		return entry, nil, nil
+	}
 	r := e.newRaising(config, s, snapshot, slices.DeleteFunc(asks, func(a plan.Ask) bool { return !included(a.Worker) }))
 	entry, err = r.carryOut(ctx, record.ByStop)
 
 	failures := entry.undone()
 	for _, id := range sortedIDs(s.readings) {
-		if reading := s.readings[id]; !isGone(reading) && included(id) {
+		if reading := s.readings[id]; !isGone(reading) && included(id) && !u.loansOnly {
 			failures.add(id, reading.Err)
 		}
 	}

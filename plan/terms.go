@@ -16,8 +16,6 @@ type Terms struct {
 	Ceiling  lang.Millicores
 	// Downstream are the workers that it may shield from load while it stalls.
 	Downstream []lang.WorkerID
-	// Frozen is set where no limit may change. A loan that is open must then stay.
-	Frozen bool
 }
 
 // Lends reports whether a configuration has workers lent to, where their runtime allows.
@@ -26,7 +24,7 @@ func Lends(config *lang.Config) bool {
 	return config.Quotas.Guard && config.Quotas.Algorithm != lang.VRebalance
 }
 
-// LendingTerms gives the terms for each worker that is not pinned, and what each
+// LendingTerms gives the terms for each worker whose limit may change, and what each
 // node has left beside all its limits. A worker with no limit takes none of that:
 // if it floods the node, others must still be able to borrow their share.
 func LendingTerms(config *lang.Config, snapshot record.Snapshot) (terms map[lang.WorkerID]Terms, free map[string]lang.Millicores) {
@@ -36,12 +34,12 @@ func LendingTerms(config *lang.Config, snapshot record.Snapshot) (terms map[lang
 	for _, w := range workers {
 		w.demand = 0
 		// One that is paused and has been released is its owner's again.
-		if !Lends(config) || w.CPU > 0 || (!w.adopted && w.Hold != nil && w.Hold.Code == Cause(record.Paused)) {
+		if !Lends(config) || w.CPU > 0 || w.closed() || (!w.adopted && w.Hold != nil && w.Hold.Code == Cause(record.Paused)) {
 			continue
 		}
 		topology, _ := config.Topology(w.ID.Topology)
 		terms[w.ID] = Terms{
-			Priority: topology.Priority, Ceiling: w.Ceiling, Downstream: downstream(topology, w.ID), Frozen: w.closed(),
+			Priority: topology.Priority, Ceiling: w.Ceiling, Downstream: downstream(topology, w.ID),
 			Headroom: bo.Headroom(topology.SLO, snapshot.Histories[topology.Name].Recent, w.ID.Worker, in.options.Tuning),
 		}
 	}
@@ -74,17 +72,20 @@ func Unlent(snapshot record.Snapshot) (asks []Ask) {
 	for _, adoption := range snapshot.Adopted {
 		id := adoption.Worker
 		live := snapshot.Live[id]
-		if !live.Lent.Known {
-			continue
-		}
 		var peak record.Usage
 		if live.Limit().Below(live.Lent.Value) {
 			peak = record.Usage(live.Lent.Value)
 		}
-		for _, o := range snapshot.Histories[id.Topology].Recent {
+		recent := snapshot.Histories[id.Topology].Recent
+		lent := live.Lent.Known
+		for i, o := range recent {
 			if sample, _ := o.Worker(id.Worker); snapshot.Now.Sub(o.End) < lately {
 				peak = max(peak, sample.Lending.Value.Peak)
+				lent = lent || (i == len(recent)-1 && sample.Lending.Known) // the lender may just have let go
 			}
+		}
+		if !lent {
+			continue
 		}
 		why := Reason{Borrowing, "has lately needed " + millicores(peak) + ", and nothing will lend to it from now on"}
 		asks = append(asks, Ask{Worker: id, Limit: record.Limit(max(roundUp(headroom*peak, 1), 1)), Reason: why})

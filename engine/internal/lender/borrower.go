@@ -10,12 +10,8 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-const (
-	// parkingHeadroom is over the use of a worker whose loan is to stand for long.
-	parkingHeadroom = 1.5
-	// rationedFor is the least time between raises of a worker that gets less than it wants.
-	rationedFor = time.Second
-)
+// rationedFor is the least time between raises of a worker that gets less than it wants.
+const rationedFor = time.Second
 
 // borrower is an instance with an open loan.
 type borrower struct {
@@ -30,8 +26,6 @@ type borrower struct {
 	grant lang.Millicores
 	// rationed is when it was last given less than it wanted, if that still stands.
 	rationed time.Time
-	// parked is the limit that it keeps while its terms are frozen.
-	parked record.Maybe[lang.Millicores]
 }
 
 func (b *borrower) poll() error {
@@ -42,7 +36,7 @@ func (b *borrower) poll() error {
 	b.tally.see(b.account, now)
 	b.demand.see(b.account, now, b.terms.Headroom)
 	if now.Base != b.account.Base {
-		b.rationed, b.parked = time.Time{}, record.Maybe[lang.Millicores]{Known: b.parked.Known}
+		b.rationed = time.Time{}
 	}
 	b.account = now
 	return nil
@@ -50,24 +44,18 @@ func (b *borrower) poll() error {
 
 // holdsBack reports whether it has run out of quota, and is about to pass on what waited.
 func (b *borrower) holdsBack() bool {
-	return b.demand.dry && b.rationed.IsZero() && !b.parked.Known && lang.Millicores(b.account.Limit) < b.terms.Ceiling
+	return b.demand.dry && b.rationed.IsZero() && lang.Millicores(b.account.Limit) < b.terms.Ceiling
 }
 
 // floor is what it has whatever others need. It is 0 with no limit.
-func (b *borrower) floor() lang.Millicores {
-	return max(lang.Millicores(b.account.Base), b.parked.Value)
-}
+func (b *borrower) floor() lang.Millicores { return lang.Millicores(b.account.Base) }
 
 // want is what it would get on a node with room.
 func (b *borrower) want() lang.Millicores {
-	want := b.demand.want
-	switch {
-	case b.account.Base == record.NoLimit, b.parked.Known:
-		return b.floor()
-	case b.terms.Frozen:
-		want = max(want, parkingHeadroom*max(b.tally.use, b.tally.peak.Value))
+	if b.account.Base == record.NoLimit {
+		return 0
 	}
-	return max(min(lang.Millicores(math.Ceil(float64(want))), b.terms.Ceiling), b.floor())
+	return max(min(lang.Millicores(math.Ceil(float64(b.demand.want))), b.terms.Ceiling), b.floor())
 }
 
 // settle gives it its grant.
@@ -86,9 +74,6 @@ func (b *borrower) settle() {
 		}
 		b.rationed = now
 	}
-	if b.terms.Frozen && !b.parked.Known {
-		b.parked = record.Some(limit)
-	}
 	current := lang.Millicores(b.account.Limit)
 	if limit == current {
 		return
@@ -105,7 +90,7 @@ func (b *borrower) settle() {
 // close leaves a loan where the base is too little to go on with.
 func (b *borrower) close() error {
 	keep := record.NoLimit
-	if b.parked.Known || b.tally.use > record.Usage(b.account.Base) {
+	if b.tally.use > record.Usage(b.account.Base) {
 		keep = b.account.Limit
 	}
 	return b.loan.Close(keep)

@@ -86,9 +86,6 @@ func (l *Lender) Instruct(terms map[lang.WorkerID]plan.Terms, free map[string]la
 				base = b.account.Base
 			}
 			n.cpu += lang.Millicores(base)
-			if !b.terms.Frozen {
-				b.parked = record.Maybe[lang.Millicores]{}
-			}
 		}
 	}
 }

@@ -3,6 +3,7 @@
 package realtest
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -41,6 +42,8 @@ func TestSizingFollowsTheLoad(t *testing.T) {
 	r.breakSLO()
 	r.recoverSLO()
 	stop()
+	r.expectNoLoans("after a stop")
+	r.crash()
 
 	r.vrb.Run("destroy", "-auto-approve")
 	r.pipeline.ExpectLimits("after destroy", rig.FirstLimits())
@@ -145,6 +148,33 @@ func (r *run) recoverSLO() {
 	const enough = 3
 	all := r.pipeline.SampleUntil("the SLO is back", patience, func(s rig.Stretch) bool { return len(s) >= enough && s.Last(enough).Misses() == 0 })
 	r.note("resumed", "%v, after %d missed", all.Last(enough), all.Misses())
+}
+
+// crash kills a watch whose bases alone would not keep up, and starts no other.
+func (r *run) crash() {
+	ctx, kill := context.WithCancel(r.t.Context())
+	defer kill()
+	watch := r.vrb.Command(ctx, "watch")
+	if err := watch.Start(); err != nil {
+		r.t.Fatal(err)
+	}
+	r.pipeline.SampleUntil("watch has cut the bases", patience, func(s rig.Stretch) bool { return s[len(s)-1].Limits.Total() < 400 })
+	r.pipeline.SetRate(3 * baseRate)
+	lent := r.pipeline.SampleUntil("it lends", patience, func(s rig.Stretch) bool { return len(s) >= 2 && s.Last(2).CPU() > float64(s[len(s)-1].Limits.Total()) })
+	kill()
+	_ = watch.Wait() // it was killed
+	bases := lent[len(lent)-1].Limits.Total()
+	before, held := r.pipeline.Follow("its loans have become limits and the SLO holds", patience, func(s rig.Stretch) bool {
+		return s.HoldsSLO() && s[0].Limits.Total() > bases
+	})
+	r.note("killed", "%v, from bases of %dm; before that, %d missed", held, bases, before.Misses())
+	r.expectNoLoans("after a crash")
+}
+
+func (r *run) expectNoLoans(when string) {
+	if enforced, bursts := r.pipeline.Enforced(), r.pipeline.Bursts(); !maps.Equal(enforced, r.pipeline.Limits()) || len(bursts) > 0 {
+		r.t.Errorf("%s, Docker has %v, and the kernel %v with bursts of %v", when, r.pipeline.Limits(), enforced, bursts)
+	}
 }
 
 func (r *run) note(phase, format string, args ...any) {

@@ -1,6 +1,7 @@
 package cfs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -23,6 +24,7 @@ type Loan struct {
 	note      note
 	burst     int64
 	enforced  Bandwidth // as last read or written
+	reclaimed error
 }
 
 // OpenLoan takes a cgroup into a lender's care.
@@ -75,12 +77,19 @@ func (l *Loan) setBurst(burst int64) error {
 func (l *Loan) refresh() (rewritten bool, err error) {
 	enforced, err := l.files.BandwidthSince(l.enforced)
 	if err != nil || enforced == l.enforced {
-		return false, err
+		return false, cmp.Or(err, l.reclaimed)
 	}
-	if _, noted := readNote(l.files.Quota()); !noted {
-		return true, errReclaimed
+	if err := l.checkNote(); err != nil {
+		return true, err
 	}
 	return true, l.rebase(enforced)
+}
+
+func (l *Loan) checkNote() error {
+	if getAttribute(l.files.Quota()) == "" {
+		l.reclaimed = errReclaimed
+	}
+	return l.reclaimed
 }
 
 // Poll implements [providers.Loan].
@@ -103,6 +112,9 @@ func (l *Loan) Set(limit record.Limit) error {
 	if next.Quota = max(asLoan(next.Quota), l.note.base); next == l.enforced {
 		return nil
 	}
+	if err := l.checkNote(); err != nil {
+		return err
+	}
 	if _, err := l.files.Quota().WriteAt([]byte(l.files.Format(next)), 0); err != nil {
 		return fmt.Errorf("lend %s to %s: %w", limit, l.files.Name, err)
 	}
@@ -113,7 +125,7 @@ func (l *Loan) Set(limit record.Limit) error {
 // Close implements [providers.Loan].
 func (l *Loan) Close(keep record.Limit) error {
 	_, err := l.refresh()
-	if err == nil {
+	if err = cmp.Or(err, l.checkNote()); err == nil {
 		err = errors.Join(l.Set(keep), l.restore())
 	}
 	return errors.Join(err, l.files.Close())

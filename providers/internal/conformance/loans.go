@@ -109,6 +109,13 @@ func (b Bed) yieldsToARelease(t *testing.T) {
 	}
 	_ = running.Close(300)
 	b.shows(t, FirstLimit, 0)
+
+	idle := b.openLoan(t, b.instance(t, b.Busy)) // with nothing lent, its quota shows no sign
+	must(t, b.openLoan(t, b.instance(t, b.Busy)).Close(record.NoLimit))
+	if idle.Set(300) == nil || idle.Close(300) == nil {
+		t.Error("it lends again")
+	}
+	b.shows(t, FirstLimit, 0)
 }
 
 func (b Bed) leavesTheUnlimitedAlone(t *testing.T) {

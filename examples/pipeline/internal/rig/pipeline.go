@@ -85,18 +85,24 @@ func (p Pipeline) SetLimit(service string, millicores int) {
 // Limits are what `docker inspect` shows. A service with no limit is left out.
 func (p Pipeline) Limits() Limits {
 	p.t.Helper()
+	return p.inspect("{{.HostConfig.NanoCpus}}", func(nanocores int64) int { return int(nanocores / 1e6) })
+}
+
+// inspect works out millicores from a number that Docker has of each service, and leaves out 0.
+func (p Pipeline) inspect(field string, millicores func(int64) int) Limits {
+	p.t.Helper()
 	ids := succeed(p.t, p.engine.command("docker", "ps", "--quiet", "--filter", "label=com.docker.compose.project="+project))
 	inspect := p.engine.command("docker", "inspect", "--format",
-		`{{index .Config.Labels "com.docker.compose.service"}} {{.HostConfig.NanoCpus}}`)
+		`{{index .Config.Labels "com.docker.compose.service"}} `+field)
 	inspect.Args = append(inspect.Args, strings.Fields(ids)...)
 	live := Limits{}
 	for line := range strings.Lines(succeed(p.t, inspect)) {
 		var service string
-		var nanocores int64
-		_, err := fmt.Sscan(line, &service, &nanocores)
+		var number int64
+		_, err := fmt.Sscan(line, &service, &number)
 		check(p.t, err)
-		if nanocores != 0 {
-			live[service] = int(nanocores / 1e6)
+		if limit := millicores(number); limit != 0 {
+			live[service] = limit
 		}
 	}
 	return live

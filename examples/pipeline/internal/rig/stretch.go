@@ -17,8 +17,9 @@ const (
 
 // Sample is one interval's latency, and the limits at its end.
 type Sample struct {
-	P95Ms  float64
-	Limits Limits
+	P95Ms    float64
+	Limits   Limits
+	Enforced Limits
 }
 
 // Missed reports whether the interval broke the SLO.
@@ -46,9 +47,9 @@ func (p Pipeline) SampleUntil(goal string, patience time.Duration, done func(Str
 	for earlier := p.Latencies(); all.Duration() < patience; {
 		<-ticker.C
 		later := p.Latencies()
-		s := Sample{later.P95MsSince(earlier), p.Limits()}
+		s := Sample{later.P95MsSince(earlier), p.Limits(), p.Enforced()}
 		earlier, all = later, append(all, s)
-		p.t.Logf("%7v  p95 ≤ %4gms  %v", all.Duration(), s.P95Ms, s.Limits)
+		p.t.Logf("%7v  p95 ≤ %4gms  %v, with loans %dm", all.Duration(), s.P95Ms, s.Limits, s.Enforced.Total())
 		if done(all) {
 			return all
 		}
@@ -79,9 +80,9 @@ func (s Stretch) Misses() (n int) {
 // HoldsSLO forgives one miss in a window.
 func (s Stretch) HoldsSLO() bool { return s.Misses() <= len(s)/window }
 
-// CPU is the median of the total limit, in millicores.
+// CPU is the median of the total limit with its loans, in millicores.
 func (s Stretch) CPU() float64 {
-	return s.median(func(s Sample) float64 { return float64(s.Limits.Total()) })
+	return s.median(func(s Sample) float64 { return float64(s.Enforced.Total()) })
 }
 
 func (s Stretch) median(of func(Sample) float64) float64 {

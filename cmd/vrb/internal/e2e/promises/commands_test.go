@@ -63,7 +63,9 @@ func TestJSONFields(t *testing.T) {
 	run("rollback -auto-approve")
 	vrb(t, "resume")
 	vrb(t, "apply -auto-approve -horizon=10m") // which leaves something to raise
-	run("pause -for 1h -raise", "resume", "state mv topology.plant.worker.filter topology.plant.worker.sieve",
+	run("pause -for 1h -raise")
+	vrb(t, "rollback -auto-approve") // whose pause has a target and a reason
+	run("resume", "state mv topology.plant.worker.filter topology.plant.worker.sieve",
 		"state rm topology.plant.worker.detect", "destroy -auto-approve")
 
 	write(t, "mistake.vrb.hcl", "quotas { guard = 7 }\n")
