@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,13 +23,16 @@ func (r *run) change(ctx context.Context, t task) (note string, err error) {
 		return "", err
 	}
 	if live := limitOf(reading); !holds(live, t.From.Limit) && t.To.Limit.Below(live) {
-		return "something else has raised it further, to " + live.String(), nil
+		return "something else has raised it further, to " + live.String(), r.weigh(ctx, t, instancesOf(reading))
 	}
 	if err := r.resize(ctx, t, reading); err != nil {
 		return "", err
 	}
 	if err := r.noteLimit(ctx, r.survey.adopted, t.Worker, t.To.Limit); err != nil {
 		return "", stateError{err}
+	}
+	if err := r.weigh(ctx, t, instancesOf(reading)); err != nil {
+		return "", err
 	}
 	return note, nil
 }
@@ -78,8 +82,8 @@ func (r *run) resize(ctx context.Context, t task, reading providers.Reading) err
 	return nil
 }
 
-// release gives each adopted instance its first limit back, and only then
-// forgets the worker. An instance that vrb never saw still has its own limit.
+// release gives each adopted instance its first limit and weight back, and only
+// then forgets the worker. An instance that vrb never saw still has its own limit.
 func (r *run) release(ctx context.Context, t task) (note string, err error) {
 	adoption := r.survey.adopted[t.Worker]
 	reading := r.survey.readings[t.Worker]
@@ -130,20 +134,25 @@ func (r *run) restore(ctx context.Context, t task, adoption record.Adoption, run
 			failures = append(failures, err)
 		}
 	}
-	return note, errors.Join(failures...)
+	unconfirmed, err := r.restoreWeights(ctx, t, adoption, running)
+	return cmp.Or(note, unconfirmed), errors.Join(append(failures, err)...)
 }
 
 // step sets one instance's limit, between two writes to the journal.
 func (r *run) step(ctx context.Context, changeID int64, at location, instance record.Instance, limit record.Limit, request record.Request) error {
-	id, err := r.store.BeginStep(ctx, changeID, record.Step{
-		Kind: record.SetLimit, Node: at.node, Runtime: at.runtime, Target: at.target,
-		Instance: instance, Limit: limit, Started: r.clock.Now(),
+	return r.journalled(ctx, changeID, at, record.Step{Kind: record.SetLimit, Instance: instance, Limit: limit}, func() error {
+		return r.runtimes.setAndReadBack(ctx, at, instance, limit, request)
 	})
+}
+
+func (r *run) journalled(ctx context.Context, changeID int64, at location, step record.Step, take func() error) error {
+	step.Node, step.Runtime, step.Target, step.Started = at.node, at.runtime, at.target, r.clock.Now()
+	id, err := r.store.BeginStep(ctx, changeID, step)
 	if err != nil {
 		return writing(err)
 	}
 	r.touched = true
-	failure := r.aside(func() error { return r.runtimes.setAndReadBack(ctx, at, instance, limit, request) })
+	failure := r.aside(take)
 	if err := r.store.EndStep(ctx, id, r.result(failure)); err != nil {
 		return writing(err)
 	}

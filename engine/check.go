@@ -50,6 +50,9 @@ func (e *Engine) prepare(ctx context.Context, config *lang.Config, proposal Prop
 		if err := s.checkChange(configured, change, proposal.Destroy); err != nil {
 			return s, nil, err
 		}
+		if err := s.checkWeight(change); err != nil {
+			return s, nil, err
+		}
 		if envelope := envelopes[change.ID()]; !proposal.Destroy && s.pauses.Covers(change.ID()) && envelope.Forbids(change.Change) {
 			return s, nil, stale("%s %s", change.ID(), envelope.Hold.Message)
 		}
@@ -92,6 +95,8 @@ func (p Proposal) CheckWellFormed() error {
 			return fmt.Errorf("%s has the unknown action %q", id, change.Action())
 		case change.Change.After.Request.Value < 0 || change.Move != nil && change.Move.Downtime < 0:
 			return fmt.Errorf("%s has a request or a downtime below 0", id)
+		case !hasSoundWeights(change):
+			return fmt.Errorf("%s changes its weight for no reason, or has one that is not from 1 to 10000", id)
 		}
 		seen[change.ID()] = true
 	}

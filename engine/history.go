@@ -37,8 +37,11 @@ type ChangeEntry struct {
 	FromNode string            `json:"from_node,omitempty"` // set for a move
 	Before   record.Limit      `json:"before_cpu_millicores"`
 	After    record.Limit      `json:"after_cpu_millicores"` // as planned, whatever the outcome
-	Reason   plan.Reason       `json:"reason"`
-	Outcome  record.Outcome    `json:"outcome"`
+	// The weights are set where the change sets one.
+	BeforeWeight record.Weight  `json:"before_cpu_weight,omitzero"`
+	AfterWeight  record.Weight  `json:"after_cpu_weight,omitzero"`
+	Reason       plan.Reason    `json:"reason"`
+	Outcome      record.Outcome `json:"outcome"`
 	// Downtime is how long a move left the worker with no healthy copy, as measured.
 	Downtime plan.Seconds `json:"downtime_s,omitempty"`
 	// Error says why the change is not done, or qualifies one that is.
@@ -104,6 +107,7 @@ func changeEntryOf(change record.Change) ChangeEntry {
 	entry := ChangeEntry{
 		Address: change.Worker.String(), Topology: change.Worker.Topology, Worker: change.Worker.Worker,
 		Kind: change.Kind, Node: change.To.Node, Before: change.From.Limit, After: change.To.Limit,
+		BeforeWeight: change.From.Weight, AfterWeight: change.To.Weight,
 		Reason:  plan.Reason{Code: plan.Cause(change.ReasonCode), Message: change.Reason},
 		Outcome: change.Outcome, Error: change.Error,
 	}

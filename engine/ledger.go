@@ -74,10 +74,11 @@ func (e *Engine) enrol(ctx context.Context, l ledger, id lang.WorkerID, at locat
 			continue
 		}
 		instance = e.grants.asFirstSeen(at.node, instance, false)
+		instance.Weighting, instance.Parent = record.Weighting{}, "" // its weight is its own until vrb sets one
 		if first, claimed := l.otherClaim(id, at.endpoint, instance); claimed {
-			instance.Limit, instance.Request, instance.Style = first.Limit, first.Request, first.Style
+			instance.Limit, instance.Request, instance.Style, instance.Weighting = first.Limit, first.Request, first.Style, first.Weighting
 		} else if first, moved := findInstance(adoption.Instances, heirID); moved {
-			instance.Limit = first.Limit
+			instance.Limit, instance.Weighting = first.Limit, first.Weighting
 		}
 		adoption.Instances = slices.DeleteFunc(slices.Clone(adoption.Instances), func(old record.Instance) bool { return old.Name == instance.Name })
 		adoption.Instances, upToDate = append(adoption.Instances, instance), false

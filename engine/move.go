@@ -240,13 +240,14 @@ func (m *move) noteKept(ctx context.Context, at endpoint) {
 	}
 }
 
-// follow moves the adoption, so that the new copy inherits the limit to restore.
+// follow moves the adoption, so that the new copy inherits the limit and weight to restore.
 func (m *move) follow(ctx context.Context) error {
 	at, adoption := destination(m.change), m.adopted[m.change.Worker]
 	if adoptedAt(adoption) != at {
 		first, known := findInstance(adoption.Instances, m.route.Old.ID)
 		if !known {
 			first = m.route.Old
+			first.Weighting = record.Weighting{} // vrb has set none
 		}
 		first.ID, adoption.Engine = heirID, ""
 		adoption.Worker, adoption.Node, adoption.Runtime, adoption.Target = m.change.Worker, at.node, at.runtime, at.target

@@ -40,6 +40,9 @@ func (r *run) move(ctx context.Context, t task) (record.Change, error) {
 	var err error
 	d.change.Result, err = d.conclude(ctx, d.failure)
 	r.room.note(t, d.change.Outcome)
+	if err == nil {
+		err = r.weighMoved(context.WithoutCancel(ctx), t, &d.change.Result)
+	}
 	return d.change, err
 }
 

@@ -24,7 +24,7 @@ func (p Proposal) CheckPermitted(config *lang.Config) error {
 		if !configured || change.Action() == plan.Delete {
 			continue
 		}
-		if err := cmp.Or(p.checkNode(config, worker, change.Change), checkLimit(config, envelopes[worker.ID], change)); err != nil {
+		if err := cmp.Or(p.checkNode(config, worker, change.Change), checkLimit(config, envelopes[worker.ID], change), checkWeightPermitted(config, change)); err != nil {
 			return err
 		}
 	}

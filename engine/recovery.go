@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/vrebalance/vrb/lang"
-	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -79,14 +78,14 @@ func (e *Engine) closeChange(ctx context.Context, config *lang.Config, adopted l
 		return e.finishMove(ctx, config, adopted, change)
 	}
 	for _, step := range change.Steps {
-		at := location{endpoint: endpoint{node: step.Node, runtime: step.Runtime}, target: step.Target}
-		if step.IsOpen() && step.Kind == record.SetLimit && e.runtimes.confirm(ctx, at, step.Instance, step.Limit) == nil {
+		if step.IsOpen() && e.wasTaken(ctx, step) {
 			if err := e.store.EndStep(ctx, step.ID, e.result(nil)); err != nil {
 				return "", err
 			}
 		}
 	}
-	if !e.tookEffect(ctx, adopted, change) {
+	limited, weighed := e.tookEffect(ctx, adopted, change)
+	if !limited {
 		return record.Interrupted, nil
 	}
 	if change.Kind != record.Release {
@@ -94,19 +93,34 @@ func (e *Engine) closeChange(ctx context.Context, config *lang.Config, adopted l
 			return "", err
 		}
 	}
+	if !weighed {
+		return record.Interrupted, nil
+	}
 	return record.Done, e.store.EndChange(ctx, change.ID, e.result(nil))
 }
 
-func (e *Engine) tookEffect(ctx context.Context, adopted ledger, change record.Change) bool {
+func (e *Engine) wasTaken(ctx context.Context, step record.Step) bool {
+	at := location{endpoint: endpoint{node: step.Node, runtime: step.Runtime}, target: step.Target}
+	if setsWeight(step) {
+		return e.runtimes.confirmWeight(ctx, at, step.Instance, step.Weight) == nil
+	}
+	return step.Kind == record.SetLimit && e.runtimes.confirm(ctx, at, step.Instance, step.Limit) == nil
+}
+
+// tookEffect tells of a change's limit and of its weight, which is set after that.
+func (e *Engine) tookEffect(ctx context.Context, adopted ledger, change record.Change) (limited, weighed bool) {
 	adoption, isAdopted := adopted[change.Worker]
 	if change.Kind == record.Release {
-		return !isAdopted
+		return !isAdopted, true
 	}
-	if !isAdopted || adoptedAt(adoption) != destination(change) || len(change.Steps) == 0 && change.From != change.To {
-		return false
+	if !isAdopted || adoptedAt(adoption) != destination(change) || (len(change.Steps) == 0 && change.From != change.To) {
+		return false, false
 	}
 	reading := e.runtimes.readOne(ctx, destination(change))
-	return reading.Err == nil && !slices.ContainsFunc(reading.Instances, func(instance providers.InstanceReading) bool {
-		return !holds(instance.Limit, task{Change: change}.limitFor(instance.Instance))
-	})
+	limited, weighed = reading.Err == nil, true
+	for _, instance := range instancesOf(reading) {
+		limited = limited && holds(instance.Limit, task{Change: change}.limitFor(instance))
+		weighed = weighed && (change.To.Weight == 0 || instance.Weighting.Weight == change.To.Weight)
+	}
+	return limited, weighed
 }

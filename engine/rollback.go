@@ -17,7 +17,7 @@ type RolledBack struct {
 	Paused []Pause `json:"paused"`
 }
 
-// Rollback gives the workers that an apply changed the nodes and limits that they
+// Rollback gives the workers that an apply changed the nodes, limits and weights that they
 // had before it, whatever they have now, and pauses their topologies until they are
 // resumed. An id of 0 means the newest apply that did more than raise limits for safety,
 // and leaves such raises in force. The configuration may be nil: it serves only for a move's hooks.
@@ -40,7 +40,7 @@ func (e *Engine) Rollback(ctx context.Context, config *lang.Config, id int64, ho
 		if err != nil {
 			return Entry{}, err
 		}
-		pauses := e.pausesForUndoing(original)
+		pauses := e.pausesForUndoing(original, id == 0)
 		if err := e.store.Pause(ctx, pauses...); err != nil {
 			return Entry{}, fmt.Errorf("pause: %w", err)
 		}
@@ -59,10 +59,13 @@ func altered(change record.Change) bool {
 	return hasSteps(change) && (change.Kind != record.Move || change.IsOpen() || change.Outcome == record.Done)
 }
 
+func isUnattended(apply record.Apply) bool {
+	return apply.Origin == record.ByWatch || apply.Origin == record.ByGuard || apply.Origin == record.ByStop
+}
+
 // isSafetyRaise tells a raise that vrb made by itself from one that somebody reviewed.
 func isSafetyRaise(apply record.Apply, change record.Change) bool {
-	unattended := apply.Origin == record.ByWatch || apply.Origin == record.ByGuard || apply.Origin == record.ByStop
-	return unattended && change.Kind != record.Move && change.From.Limit.Below(change.To.Limit)
+	return isUnattended(apply) && change.Kind != record.Move && change.From.Limit.Below(change.To.Limit)
 }
 
 func (e *Engine) applyToUndo(ctx context.Context, id int64) (record.Apply, error) {
@@ -80,7 +83,9 @@ func (e *Engine) applyToUndo(ctx context.Context, id int64) (record.Apply, error
 			return record.Apply{}, err
 		}
 		for _, apply := range applies {
-			worthUndoing := func(c record.Change) bool { return altered(c) && !isSafetyRaise(apply, c) }
+			worthUndoing := func(c record.Change) bool {
+				return undoesWeight(apply, c, true) || (altered(c) && !weighedOnly(c) && !isSafetyRaise(apply, c))
+			}
 			if apply.Origin != record.ByRollback && slices.ContainsFunc(apply.Changes, worthUndoing) {
 				return apply, nil
 			}
@@ -114,7 +119,17 @@ func (e *Engine) undo(ctx context.Context, original record.Apply, keepRaises boo
 		t, needed := s.reverse(change, original.ID)
 		raised := isSafetyRaise(original, change) || change.To.Limit.Below(t.From.Limit)
 		undoesRaise := raised && !t.moves() && t.To.Limit.Below(t.From.Limit)
-		if needed && (!keepRaises || !undoesRaise) {
+		needed = needed && !weighedOnly(change) && (!keepRaises || !undoesRaise)
+		if !needed {
+			t = s.leavingLimits(t)
+		}
+		// A worker that goes back to its node needs the weight that it had there.
+		if undoesWeight(original, change, keepRaises && !t.moves()) && altered(change) {
+			var reweighs bool
+			t, reweighs = s.withWeightUndone(t, change)
+			needed = needed || reweighs
+		}
+		if needed {
 			tasks = append(tasks, t)
 		}
 	}
@@ -126,7 +141,9 @@ func (s survey) reverse(change record.Change, applyID int64) (t task, needed boo
 	reason := plan.Reason{Code: plan.Rollback, Message: fmt.Sprintf("undoes apply %d", applyID)}
 	t = newTask(change.Worker, record.Resize, at, limitOf(reading), change.From.Limit, reason)
 	for _, step := range change.Steps {
-		t.exact = append(t.exact, step.Instance)
+		if !setsWeight(step) {
+			t.exact = append(t.exact, step.Instance)
+		}
 	}
 	switch adoption, adopted := s.adopted[change.Worker]; {
 	case reading.Err != nil:
@@ -180,22 +197,25 @@ func (t task) planned() plan.ResourceChange {
 		Address: t.Worker.String(), Topology: t.Worker.Topology, Worker: t.Worker.Worker,
 		Change: plan.Change{
 			Actions: [1]plan.Action{action},
-			Before:  plan.Values{Node: record.Some(t.From.Node), CPU: t.From.Limit},
-			After:   plan.Values{Node: record.Some(t.To.Node), CPU: t.To.Limit},
+			Before:  plan.Values{Node: record.Some(t.From.Node), CPU: t.From.Limit, Weight: t.From.Weight},
+			After:   plan.Values{Node: record.Some(t.To.Node), CPU: t.To.Limit, Weight: t.To.Weight},
 		},
 		Reason: plan.Reason{Code: plan.Cause(t.ReasonCode), Message: t.Reason},
 		Move:   move,
 	}
 }
 
-func (e *Engine) pausesForUndoing(original record.Apply) record.Pauses {
+func (e *Engine) pausesForUndoing(original record.Apply, keepRaises bool) record.Pauses {
 	var pauses record.Pauses
+	// Or the next pass would set the weights again.
+	reweighs := slices.ContainsFunc(original.Changes, func(c record.Change) bool { return undoesWeight(original, c, keepRaises) })
 	for _, change := range original.Changes {
 		if altered(change) && !pauses.Covers(change.Worker) {
 			pauses = append(pauses, record.Pause{
-				Target: lang.Address{Topology: change.Worker.Topology},
-				Since:  e.clock.Now(),
-				Reason: fmt.Sprintf("apply %d was rolled back", original.ID),
+				Target:  lang.Address{Topology: change.Worker.Topology},
+				Since:   e.clock.Now(),
+				Reason:  fmt.Sprintf("apply %d was rolled back", original.ID),
+				Weights: reweighs,
 			})
 		}
 	}

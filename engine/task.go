@@ -19,6 +19,7 @@ type task struct {
 	request record.Request
 	// neverCut spares a replica that already has more than its worker is to have.
 	neverCut bool
+	weighing weighing
 	// blocked is why the change will not be tried.
 	blocked error
 
@@ -55,8 +56,9 @@ func (t task) limitFor(instance record.Instance) record.Limit {
 	if exact, found := findInstance(t.exact, instance.ID); found {
 		return exact.Limit
 	}
-	// From is only the tightest replica's limit: adopting must not cut the others to it.
-	if t.Kind == record.Adopt && t.From == t.To && t.ReasonCode != string(plan.ReplicasDiffer) {
+	// From is only the tightest replica's limit: adopting or weighing must not cut the others to it.
+	merely := (t.Kind == record.Adopt && t.ReasonCode != string(plan.ReplicasDiffer)) || t.ReasonCode == string(plan.Priority)
+	if merely && t.From.Limit == t.To.Limit {
 		return instance.Limit
 	}
 	return t.To.Limit
@@ -103,7 +105,7 @@ func (s survey) taskFor(config *lang.Config, change plan.ResourceChange) task {
 	case !adopted || retargeted(adoption, at, s.readings[id]):
 		kind = record.Adopt
 	}
-	t := newTask(id, kind, at, change.Change.Before.CPU, change.Change.After.CPU, change.Reason)
+	t := newTask(id, kind, at, change.Change.Before.CPU, change.Change.After.CPU, change.Reason).withWeight(change)
 	// Merely adopting leaves each replica's request alone, as it does its limit.
 	if change.Change.Before != change.Change.After || change.Reason.Code == plan.ReplicasDiffer {
 		t.request = change.Change.After.Request

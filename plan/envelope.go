@@ -16,6 +16,8 @@ type Envelope struct {
 	// Hold says why the limit may not be cut, if it may not.
 	Hold     *Reason
 	Strength Strength
+
+	weightHeld bool
 }
 
 // Strength is how much a hold forbids. Each forbids all that the one before does.
@@ -61,10 +63,12 @@ func (in *inputs) holdsOn(id lang.WorkerID) (e Envelope) {
 	for _, target := range []lang.Address{lang.Address(id), {Topology: id.Topology}, {}} {
 		for _, hold := range in.holds[target] {
 			e.restrict(strengths[hold.Kind], Reason{Cause(hold.Kind), hold.Why})
+			e.weightHeld = e.weightHeld || stopsWeights(hold)
 		}
 	}
 	if in.options.RaiseOnly {
 		e.restrict(Firm, Reason{Excluded, "needs no raise"})
+		e.weightHeld = true
 	}
 	return e
 }
@@ -117,7 +121,8 @@ func (e Envelope) conflict(live record.LiveWorker) string {
 // Forbids reports whether the hold rules a change out, whatever the configuration asks for.
 func (e Envelope) Forbids(c Change) bool {
 	moves := c.Before.Node.Known && c.Before.Node != c.After.Node
-	return (e.Strength >= Firm && (moves || c.After.CPU.Below(c.Before.CPU))) || (e.closed() && c.Before.CPU != c.After.CPU)
+	return (e.Strength >= Firm && (moves || c.After.CPU.Below(c.Before.CPU))) || (e.closed() && c.Before.CPU != c.After.CPU) ||
+		(e.holdsWeight() && c.Before.Weight != c.After.Weight)
 }
 
 // closed workers keep their limit whatever happens.

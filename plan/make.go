@@ -56,6 +56,8 @@ func Make(config *lang.Config, snapshot record.Snapshot, options Options) (Plan,
 	sizings := after.sizings
 	nodes := in.shareNodes(sizings)
 
+	weights, unweighable := in.weigh(nodes)
+
 	var misfits []string
 	if after.model != nil {
 		outcome := conclude(before, after)
@@ -73,14 +75,14 @@ func Make(config *lang.Config, snapshot record.Snapshot, options Options) (Plan,
 				return Plan{}, err
 			}
 			s.warnings = append(s.warnings, w.capWarnings(snapshot.Live[w.ID].Allowed(), config.Quotas.Step)...)
-			change := w.change()
+			change := in.weighed(w, w.change(), weights)
 			p.Changes = append(p.Changes, change)
 			s.warnings = append(s.warnings, w.resizeWarnings(change.Change, snapshot.Live[w.ID])...)
 		}
 		s.warnOfDeclarations(in.speed)
 		p.Warnings = append(p.Warnings, s.warnings...)
 	}
-	p.Warnings = append(append(p.Warnings, nodes.warnings()...), misfits...)
+	p.Warnings = append(p.Warnings, slices.Concat(nodes.warnings(), unweighable, misfits)...)
 	slices.SortFunc(p.Changes, func(a, b ResourceChange) int { return a.ID().Compare(b.ID()) })
 	return p, nil
 }

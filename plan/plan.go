@@ -33,6 +33,8 @@ type ResourceChange struct {
 	Worker   string `json:"worker"`
 	Change   Change `json:"change"`
 	Reason   Reason `json:"reason"`
+	// WeightReason is set where the change sets the CPU weight: for [Priority], or as [Restored].
+	WeightReason *Reason `json:"weight_reason,omitempty"`
 	// Hold is set where the limit may not be cut just now.
 	Hold *Reason `json:"hold,omitempty"`
 	// Possible is the lower limit that a record too short for the horizon would allow.
@@ -84,6 +86,8 @@ type Values struct {
 	CPU  record.Limit         `json:"cpu_millicores"`
 	// Request is set on Kubernetes.
 	Request record.Request `json:"request_millicores,omitzero"`
+	// Weight is set where vrb manages it, or gives it back.
+	Weight record.Weight `json:"cpu_weight,omitzero"`
 }
 
 // Drift is the limit that vrb left a worker with, where the live one differs.

@@ -24,13 +24,14 @@ const (
 	NodeFull       Cause = "node_full"       // the node has less than is wanted
 	ReplicasDiffer Cause = "replicas_differ" // one replica has another limit than the rest
 	RequestFollows Cause = "request"         // only the request changes, after the limit or the use
+	Priority       Cause = "priority"        // only the weight changes, after the priorities on the node
 	Released       Cause = "released"        // vrb lets go of the worker
 	Guard          Cause = "guard"           // starved between two plans
 	Borrowing      Cause = "borrowing"       // it has been living on loans
 	Trial          Cause = "trial"           // vrebalance explores
 	BestTrial      Cause = "best_trial"      // vrebalance exploits
 	Renamed        Cause = "renamed"         // another worker has taken over its instances
-	Restored       Cause = "restored"        // it gets back the limit that it was adopted with
+	Restored       Cause = "restored"        // it gets back the limit that it was adopted with, or its first weight
 	CrashLoop      Cause = "crash_loop"      // it keeps restarting under a limit that vrb has cut
 	Rollback       Cause = "rollback"        // an earlier apply is undone
 )

@@ -22,7 +22,7 @@ func (in *inputs) releases() []ResourceChange {
 		if in.mayRelease(adoption.Worker) {
 			change := release(adoption, in.snapshot.Live[adoption.Worker], why)
 			if heir, renamed := in.heir(adoption.Worker); renamed {
-				change.Change.After = change.Change.Before
+				change.Change.After, change.WeightReason = change.Change.Before, nil
 				change.Reason = Reason{Renamed, "is now " + heir.String() + ", which keeps the limit to restore"}
 			}
 			changes = append(changes, change)
@@ -79,6 +79,10 @@ func release(adoption record.Adoption, live record.LiveWorker, why string) Resou
 	}
 	if len(live.Instances) > 0 {
 		c.Change.Before.Request, c.Change.After.Request = podOf(live, adoption).Request, podOf(original, adoption).Request
+	}
+	if now, first := weightToRestore(adoption, weighable(live)); first != 0 {
+		c.Change.Before.Weight, c.Change.After.Weight = now, first
+		c.WeightReason = &Reason{Restored, "gets its first weight back"}
 	}
 	if len(live.Instances) > 1 {
 		c.Replicas = len(live.Instances)

@@ -20,3 +20,6 @@ ALTER TABLE steps ADD COLUMN to_weight INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE loose_ends ADD COLUMN from_weight INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE loose_ends ADD COLUMN from_raw_weight TEXT NOT NULL DEFAULT '';
 ALTER TABLE loose_ends ADD COLUMN to_weight INTEGER NOT NULL DEFAULT 0;
+
+-- Set on the pause of a rollback that has undone weights.
+ALTER TABLE pauses ADD COLUMN stops_weights INTEGER NOT NULL DEFAULT 0;

@@ -13,8 +13,8 @@ import (
 func (s *Store) Pause(ctx context.Context, pauses ...record.Pause) error {
 	return s.write(ctx, func(tx *transaction) error {
 		for _, p := range pauses {
-			err := tx.exec(`REPLACE INTO pauses (topology, worker, since_ms, until_ms, reason, stops_raises) VALUES (?, ?, ?, ?, ?, ?)`,
-				p.Target.Topology, p.Target.Worker, milliTime(p.Since), milliTime(p.Until), p.Reason, p.All)
+			err := tx.exec(`REPLACE INTO pauses (topology, worker, since_ms, until_ms, reason, stops_raises, stops_weights) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+				p.Target.Topology, p.Target.Worker, milliTime(p.Since), milliTime(p.Until), p.Reason, p.All, p.Weights)
 			if err != nil {
 				return err
 			}
@@ -51,9 +51,9 @@ func (s *Store) Pauses(ctx context.Context, now time.Time) (record.Pauses, error
 
 func (tx *transaction) pauses(now time.Time) (pauses record.Pauses, err error) {
 	var p record.Pause
-	err = tx.each(`SELECT topology, worker, since_ms, until_ms, reason, stops_raises FROM pauses
+	err = tx.each(`SELECT topology, worker, since_ms, until_ms, reason, stops_raises, stops_weights FROM pauses
 		WHERE until_ms IS NULL OR until_ms > ? ORDER BY topology, worker`,
 		args{now.UnixMilli()}, func() { pauses = append(pauses, p) },
-		&p.Target.Topology, &p.Target.Worker, (*milliTime)(&p.Since), (*milliTime)(&p.Until), &p.Reason, &p.All)
+		&p.Target.Topology, &p.Target.Worker, (*milliTime)(&p.Since), (*milliTime)(&p.Until), &p.Reason, &p.All, &p.Weights)
 	return pauses, err
 }

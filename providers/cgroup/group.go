@@ -18,7 +18,7 @@ func (r *Runtime) readGroup(name string) providers.Reading {
 	if !g.has(g.quotaFile()) {
 		instance.Resizing.Obstacle = g.obstacle()
 	}
-	reading := g.inspect(instance)
+	reading := g.inspect(g.weighed(instance))
 	// A cgroup that went meanwhile would pass for one with no limit.
 	if now, err := g.identity(); err != nil || now != id {
 		return providers.Reading{Err: notFoundError(g.String() + " was removed while it was read")}
@@ -27,14 +27,20 @@ func (r *Runtime) readGroup(name string) providers.Reading {
 }
 
 func (r *Runtime) limitGroup(instance record.Instance, limit record.Limit) error {
-	g := r.tree.group(instance.Name)
-	switch id, err := g.identity(); {
-	case err != nil:
+	g, err := r.groupOf(instance)
+	if err != nil {
 		return err
-	case id != instance.ID:
-		return notFoundError("it has been removed and made anew")
 	}
 	return g.setLimit(limit)
+}
+
+func (r *Runtime) groupOf(instance record.Instance) (group, error) {
+	g := r.tree.group(instance.Name)
+	id, err := g.identity()
+	if err == nil && id != instance.ID {
+		err = notFoundError("it has been removed and made anew")
+	}
+	return g, err
 }
 
 // identity tells a cgroup from an earlier one of its name, which had its own

@@ -67,13 +67,13 @@ func property[T string | uint64 | []string](ctx context.Context, u unit, of, nam
 	return value, nil
 }
 
-// setQuota lasts until the next boot, or beyond it if lasting is set.
-func (u unit) setQuota(ctx context.Context, perSecond uint64, lasting bool) error {
+// set lasts until the next boot, or beyond it if lasting is set.
+func (u unit) set(ctx context.Context, name string, value uint64, lasting bool) error {
 	conn, err := u.connect(ctx)
 	if err != nil {
 		return err
 	}
-	err = conn.SetUnitPropertiesContext(ctx, u.name, !lasting, sd.Property{Name: "CPUQuotaPerSecUSec", Value: dbus.MakeVariant(perSecond)})
+	err = conn.SetUnitPropertiesContext(ctx, u.name, !lasting, sd.Property{Name: name, Value: dbus.MakeVariant(value)})
 	refusal, _ := errors.AsType[dbus.Error](err)
 	switch refusal.Name {
 	case "org.freedesktop.DBus.Error.AccessDenied", "org.freedesktop.DBus.Error.InteractiveAuthorizationRequired":

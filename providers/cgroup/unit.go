@@ -41,7 +41,11 @@ func (r *Runtime) readUnit(ctx context.Context, name string) providers.Reading {
 		return providers.Reading{Err: err}
 	}
 	// The ID lasts through restarts, as the limit does.
-	reading := g.inspect(record.Instance{ID: name, Name: name, Started: time.UnixMicro(int64(started)).UTC(), Style: unitStyle})
+	instance, err := u.weighed(ctx, g, record.Instance{ID: name, Name: name, Started: time.UnixMicro(int64(started)).UTC(), Style: unitStyle})
+	if err != nil {
+		return providers.Reading{Err: err}
+	}
+	reading := g.inspect(instance)
 	// A unit that stopped meanwhile would pass for one with no limit.
 	if _, err := u.runningIn(ctx); err != nil {
 		return providers.Reading{Err: err}
@@ -110,7 +114,7 @@ func (r *Runtime) limitUnit(ctx context.Context, name string, limit record.Limit
 		return err
 	}
 	set := func() error {
-		return u.setQuota(ctx, quotaPerSecond(limit), slices.ContainsFunc(dropIns, isLastingQuota))
+		return u.set(ctx, "CPUQuotaPerSecUSec", quotaPerSecond(limit), isLasting(dropIns, "CPUQuota"))
 	}
 	b, err := g.bandwidth()
 	if err != nil || cgroup == "" { // with no file for a quota, it has no burst
@@ -128,8 +132,10 @@ func quotaPerSecond(limit record.Limit) uint64 {
 	return uint64(limit) * 1000
 }
 
-// isLastingQuota recognises the file of "systemctl set-property UNIT CPUQuota=".
-// At a reload it would hide a quota that is set only until the next boot.
-func isLastingQuota(dropIn string) bool {
-	return strings.HasPrefix(dropIn, "/etc/systemd/system.control/") && path.Base(dropIn) == "50-CPUQuota.conf"
+// isLasting looks for the file of "systemctl set-property UNIT SETTING=".
+// At a reload it would hide a value that is set only until the next boot.
+func isLasting(dropIns []string, setting string) bool {
+	return slices.ContainsFunc(dropIns, func(dropIn string) bool {
+		return strings.HasPrefix(dropIn, "/etc/systemd/system.control/") && path.Base(dropIn) == "50-"+setting+".conf"
+	})
 }

@@ -93,3 +93,8 @@ func TestPodmanBedChangesOnlyTheLimit(t *testing.T) {
 		})
 	}
 }
+
+func TestPodmanBedWeights(t *testing.T) {
+	b, flags := newPodmanBed(t)
+	b.checkWeights(t, flags...)
+}

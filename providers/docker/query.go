@@ -15,6 +15,7 @@ import (
 	"github.com/docker/docker/api/types/container"
 
 	"github.com/vrebalance/vrb/providers"
+	"github.com/vrebalance/vrb/providers/internal/cfs"
 	"github.com/vrebalance/vrb/state/record"
 )
 
@@ -67,9 +68,11 @@ type details struct {
 }
 
 type settings struct {
-	NanoCPUs      int64 `json:"NanoCpus"`
-	CPUQuota      int64 `json:"CpuQuota"`
-	CPUPeriod     int64 `json:"CpuPeriod"`
+	NanoCPUs      int64      `json:"NanoCpus"`
+	CPUQuota      int64      `json:"CpuQuota"`
+	CPUPeriod     int64      `json:"CpuPeriod"`
+	CPUShares     cfs.Shares `json:"CpuShares"`
+	CgroupParent  string
 	RestartPolicy container.RestartPolicy
 }
 

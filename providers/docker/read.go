@@ -148,5 +148,6 @@ func (r *Runtime) instance(ctx context.Context, c listed, podman bool) (instance
 	limit, style := limitOf(*details.HostConfig, podman)
 	instance = record.Instance{ID: c.id, Name: c.name, Started: details.State.StartedAt.UTC(), Limit: limit, Style: style}
 	instance.Resizing.Least = bandwidthOf(*details.HostConfig).Least()
-	return instance, details.State.Pid, nil
+	instance, err = r.weighed(ctx, instance, *details.HostConfig)
+	return instance, details.State.Pid, err
 }

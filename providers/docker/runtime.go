@@ -1,6 +1,6 @@
 // Package docker reads, limits and moves containers through the Docker Engine API.
 //
-// Outside a move it changes nothing about a container but its CPU limit, and
+// Outside a move it changes nothing about a container but its CPU limit and weight, and
 // keeps the style in which that limit was given. Limits are read live each
 // time; deciding them and reading them back is for the caller, as are the order
 // of a move's steps and their deadlines.
@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/containerd/errdefs"
@@ -38,6 +39,7 @@ type Runtime struct {
 	connection
 	address string
 	local   local
+	scale   atomic.Pointer[scale] // nil until it is needed
 
 	mu     sync.Mutex
 	podman record.Maybe[bool] // known once the engine has answered

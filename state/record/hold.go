@@ -7,6 +7,8 @@ type Hold struct {
 	Target lang.Address // the zero Address for every worker
 	Kind   HoldKind
 	Why    string // follows the worker's name, as in "is paused"
+	// Weights is set where it holds the CPU weights too, whatever its kind.
+	Weights bool
 }
 
 // Covers reports whether the hold's target includes the worker.

@@ -9,16 +9,17 @@ import (
 
 // Pause stops cuts and moves of some workers.
 type Pause struct {
-	Target lang.Address // the zero Address for every worker
-	Since  time.Time
-	Until  time.Time // zero for until it is resumed
-	Reason string
-	All    bool // it stops raises too
+	Target  lang.Address // the zero Address for every worker
+	Since   time.Time
+	Until   time.Time // zero for until it is resumed
+	Reason  string
+	All     bool // it stops raises too
+	Weights bool // it stops changes of weight, even without All
 }
 
 // Hold is the pause as the planner sees it.
 func (p Pause) Hold() Hold {
-	hold := Hold{Target: p.Target, Kind: Paused, Why: "is paused"}
+	hold := Hold{Target: p.Target, Kind: Paused, Why: "is paused", Weights: p.Weights}
 	if p.All {
 		hold.Kind, hold.Why = PausedAll, "is paused, raises included"
 	}

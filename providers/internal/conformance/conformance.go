@@ -51,6 +51,7 @@ func Run(t *testing.T, b Bed) {
 	t.Run("a limit is set, read back and restored", b.setsAndRestores)
 	t.Run("a limit is enforced and counted", b.enforcesAndCounts)
 	t.Run("a negative limit changes nothing", b.refusesANegativeLimit)
+	t.Run("a weight is set, read back and restored", b.weighs)
 	t.Run("calls may overlap", b.takesOverlappingCalls)
 	if _, lends := b.Runtime.(providers.Lender); lends && !b.Remote {
 		b.runLoans(t)

@@ -27,6 +27,8 @@ type Instance struct {
 	ID       string       `json:"id"`
 	Name     string       `json:"name"`
 	FirstCPU record.Limit `json:"first_cpu_millicores"` // what releasing restores
+	// FirstWeight is set while vrb sets its weight.
+	FirstWeight record.Weight `json:"first_cpu_weight,omitzero"`
 }
 
 // NewAdoption describes an adopted worker. It leaves out how its node is reached.
@@ -37,7 +39,7 @@ func NewAdoption(a record.Adoption) Adoption {
 		Since: a.Since.UTC(), CPU: a.Limit, Instances: make([]Instance, len(a.Instances)),
 	}
 	for i, instance := range a.Instances {
-		adoption.Instances[i] = Instance{ID: instance.ID, Name: instance.Name, FirstCPU: instance.Limit}
+		adoption.Instances[i] = Instance{ID: instance.ID, Name: instance.Name, FirstCPU: instance.Limit, FirstWeight: instance.Weighting.Weight}
 	}
 	return adoption
 }
@@ -60,6 +62,10 @@ func Adoptions(out *terminal.Stream, adoptions []Adoption) {
 			out.Linef("  instance %q {", instance.Name)
 			out.Linef("    id        = %q", instance.ID)
 			out.Linef("    first_cpu = %s", limitValue(instance.FirstCPU))
+			if instance.FirstWeight != 0 {
+				out.Line()
+				out.Linef("    first_cpu_weight = %d", instance.FirstWeight)
+			}
 			out.Linef("  }")
 		}
 		out.Linef("}")

@@ -28,6 +28,9 @@ func diff(out *terminal.Stream, c plan.ResourceChange) {
 	if c.Reason.Message != "" {
 		comment(out, c.Reason.Message)
 	}
+	if why := weightReason(c); why != "" {
+		comment(out, why)
+	}
 	if c.Drift != nil {
 		comment(out, drift(c))
 	}
@@ -39,6 +42,9 @@ func diff(out *terminal.Stream, c plan.ResourceChange) {
 	attribute(out, "cpu", limitValue(before.CPU), limitValue(after.CPU), replicaNote(c.Replicas))
 	if before.Request != after.Request {
 		attribute(out, "request", strconv.Quote(before.Request.Value.String()), strconv.Quote(after.Request.Value.String()), "")
+	}
+	if after.Weight != 0 {
+		attribute(out, "cpu_weight", weightValue(before.Weight), weightValue(after.Weight), "")
 	}
 	out.Linef("    }")
 }
@@ -59,7 +65,9 @@ func fate(c plan.ResourceChange) string {
 	add(c.Action() == plan.Create, "adopted")
 	add(c.Move != nil, "moved")
 	add(!before.Node.Known && after.Node.Known, "placed")
-	add(resized || verbs == nil, "resized")
+	reweighted := before.Weight != after.Weight || c.WeightReason != nil
+	add(resized || (verbs == nil && !reweighted), "resized")
+	add(reweighted, "reweighted")
 	return list(verbs)
 }
 

@@ -93,6 +93,10 @@ func reviewWorker(c plan.ResourceChange) WorkerReview {
 	if w.CPU += aside(replicaNote(c.Replicas)); before.Request != after.Request {
 		w.CPU += ", request " + transition(before.Request.Value.String(), after.Request.Value.String())
 	}
+	w.CPU += weightNote(before.Weight, after.Weight)
+	if why := weightReason(c); why != "" {
+		w.Why += "; " + why
+	}
 	if IsDeferred(c) {
 		w.CPU += "; " + c.Possible.String() + " possible"
 		if c.Peak != nil {

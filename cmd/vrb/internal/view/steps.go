@@ -52,6 +52,9 @@ func (r steps) tell(out *terminal.Stream, column int) {
 
 func (r steps) why() string {
 	reason := cmp.Or(r.Error, r.Reason.Message)
+	if r.AfterWeight != 0 {
+		reason += " (weight " + weightTransition(r.BeforeWeight, r.AfterWeight) + ")"
+	}
 	switch {
 	case r.Outcome == onlyPlanned:
 		return "not applied: " + reason

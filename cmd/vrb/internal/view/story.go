@@ -73,8 +73,11 @@ func (s *story) imagine(workers []plan.ResourceChange) {
 	clear(s.pending)
 	for _, c := range workers {
 		before, after := c.Change.Before.CPU, c.Change.After.CPU
-		if before != after {
+		if before != after || c.WeightReason != nil {
 			change := engine.ChangeEntry{Worker: c.Worker, Kind: record.Resize, Before: before, After: after, Reason: c.Reason}
+			if c.WeightReason != nil {
+				change.BeforeWeight, change.AfterWeight = c.Change.Before.Weight, c.Change.After.Weight
+			}
 			s.news = s.news || s.isFar(change)
 			s.pending[c.Worker] = steps{}.then(change)
 		}
@@ -83,7 +86,7 @@ func (s *story) imagine(workers []plan.ResourceChange) {
 
 func (s *story) isNotable(c engine.ChangeEntry) bool {
 	routine := c.Kind == record.Resize && slices.Contains([]plan.Cause{plan.SpareCPU, plan.SLOAtRisk, plan.Borrowing}, c.Reason.Code)
-	return !routine || c.Outcome != record.Done || s.isFar(c)
+	return !routine || c.AfterWeight != 0 || c.Outcome != record.Done || s.isFar(c)
 }
 
 func (s *story) isFar(c engine.ChangeEntry) bool {
