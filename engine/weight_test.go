@@ -39,12 +39,12 @@ func newScales(t *testing.T) *scales {
 	s.openRuntime = func(node string) providers.Runtime {
 		return faultyWeigher{s.world.Runtime(node).(providers.Weigher), s}
 	}
-	s.reweigh("c", 30)
+	s.reweighC(30)
 	return s
 }
 
-func (s *scales) reweigh(name string, weight record.Weight) {
-	check(s, s.world.Runtime("gw").(providers.Weigher).SetWeight(s.Context(), s.container(name), record.Weighting{Weight: weight}))
+func (s *scales) reweighC(weight record.Weight) {
+	check(s, s.world.Runtime("gw").(providers.Weigher).SetWeight(s.Context(), s.container("c"), record.Weighting{Weight: weight}))
 }
 
 func (s *scales) weighs(a, b, c record.Weight) {
@@ -70,7 +70,7 @@ func TestASavedPlanSetsWeightsAndDestroyRestoresThem(t *testing.T) {
 	s.weighs(10000, 10000, 1)
 	equal(t, s.propose().Plan.HasChanges(), false)
 
-	s.reweigh("c", 500)
+	s.reweighC(500)
 	s.converge()
 	s.weighs(10000, 10000, 1)
 
@@ -85,7 +85,7 @@ func TestWeightsAreVrbsOnlyWhilePrioritiesDiffer(t *testing.T) {
 	s.converge()
 	s.weighs(100, 100, 30)
 
-	s.reweigh("c", 70)
+	s.reweighC(70)
 	s.converge()
 	s.config.Topologies[1].Priority = 5
 	s.converge()
@@ -97,7 +97,7 @@ func TestWeightsAreVrbsOnlyWhilePrioritiesDiffer(t *testing.T) {
 func TestAPlanIsStaleOnceAWeightHasChanged(t *testing.T) {
 	s := newScales(t)
 	proposal := s.propose()
-	s.reweigh("c", 70)
+	s.reweighC(70)
 	_, err := s.try(proposal)
 	mentions(t, err, "stale", "was 30 and is now 70")
 

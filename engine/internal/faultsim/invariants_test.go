@@ -23,7 +23,7 @@ const (
 	onePlace       invariant = "each worker runs in one place once its move has ended"
 	journalled     invariant = "the journal explains every change"
 	converges      invariant = "the loop converges once the faults stop"
-	restores       invariant = "destroy restores the first limits"
+	restores       invariant = "destroy restores the first limits and weights"
 )
 
 var invariants = []invariant{withinBounds, withinCapacity, noBlindCut, raisedInTime, onePlace, journalled, converges, restores}
@@ -43,11 +43,12 @@ const (
 	guardRaised       = "the guard raises a limit"
 	starvedAmidFaults = "a worker starves while something else is broken, or moves"
 	replicaSet        = "a second replica's limit is set"
+	weightSet         = "a weight is set"
 )
 
 var cases = []string{
 	atABound, nodeFilled, blindPass, unjournalled, movedByPause, movedInParallel, failedOver, moveUndone, looseEndTaken, guardRaised,
-	starvedAmidFaults, replicaSet,
+	starvedAmidFaults, replicaSet, weightSet,
 }
 
 // require checks an invariant. The first that breaks ends the trial.
@@ -86,6 +87,7 @@ func (p *process) judge(e effect, do func() error) error {
 	}
 	origin := p.checkJournalled(e, worker, raises)
 	p.count(replicaSet, sets && e.container != worker.ID.Worker)
+	p.count(weightSet, e.kind == record.SetWeight)
 	// These put back what a person asks for, whatever the configuration says.
 	ordered := origin == record.ByRollback || origin == record.ByDestroy
 	// A move may carry the lack of a limit along.
@@ -227,5 +229,6 @@ func (t *trial) isMoving(id lang.WorkerID) bool {
 func (t *trial) checkRestored() {
 	for _, c := range t.look() {
 		t.require(restores, slices.Contains(t.truth.own[c.Name], c.Limit), "%s is left with %s, and came with one of %v", c.Name, c.Limit, t.truth.own[c.Name])
+		t.require(restores, c.Weighting.Weight == record.DefaultWeight, "%s is left with a weight of %d", c.Name, c.Weighting.Weight)
 	}
 }

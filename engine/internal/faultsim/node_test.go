@@ -112,11 +112,12 @@ func (n node) befall(e effect) fault {
 		return ""
 	}
 	risk, among := n.storm.callRisk, callFaults
-	if n.altered = true; e.kind != record.SetLimit && e.kind != housekeeping {
+	sets := e.kind == record.SetLimit || e.kind == record.SetWeight
+	if n.altered = true; !sets && e.kind != housekeeping {
 		n.moving, risk, among = true, 0.15, slices.Concat(callFaults, moveFaults, moveFaults)
 	}
 	f := n.fate(risk, among...)
-	if f != "" && e.kind == record.SetLimit {
+	if f != "" && sets {
 		n.truth.excused[n.name] = n.age() + setPatience
 	}
 	switch d := n.stepDice; f {
@@ -200,6 +201,10 @@ func (n node) Ready(ctx context.Context, m providers.Move) (bool, error) {
 
 func (n node) SetLimit(ctx context.Context, in record.Instance, limit record.Limit) error {
 	return n.alter(ctx, effect{kind: record.SetLimit, container: in.Name, limit: limit}, func() error { return n.real.SetLimit(ctx, in, limit) })
+}
+
+func (n node) SetWeight(ctx context.Context, in record.Instance, to record.Weighting) error {
+	return n.alter(ctx, effect{kind: record.SetWeight, container: in.Name}, func() error { return n.real.(providers.Weigher).SetWeight(ctx, in, to) })
 }
 
 func (n node) Create(ctx context.Context, m providers.Move, b providers.Blueprint, limit record.Limit) error {
