@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,13 +20,22 @@ var (
 	asURLs     = schema.List(schema.Parsed(parseScrapeURL), exampleScrape).Where(distinct, "it lists a URL twice, which would count its events twice")
 )
 
-// decodeMetrics takes the SLO's percentile, or nil if that is in doubt.
-func (d *decoder) decodeMetrics(b *schema.Block, percentile *Percentile) *Metrics {
+// The attributes that say how to read an HTTP endpoint, and how to be let in.
+var (
+	endpointAttributes = []string{
+		"scrape", "latency", "events", "backlog", "failures", "statistic", "window",
+		"prometheus", "latency_query", "rate_query", "cadvisor_labels", "produced", "consumed", "commit_interval",
+	}
+	loginAttributes = []string{"bearer_token", "bearer_token_file", "username", "password", "password_file", "ca_file", "cert_file", "key_file"}
+)
+
+// decodeMetrics takes the SLO's latency and percentile, which are 0 and nil if in doubt.
+func (d *decoder) decodeMetrics(b *schema.Block, slo time.Duration, percentile *Percentile) *Metrics {
 	if b == nil {
 		return nil
 	}
 	m := &Metrics{}
-	d.decodeWithTLS(b, &m.TLS,
+	fields := []schema.Field{
 		schema.Attr("scrape", &m.Scrape, asURLs).Secret(),
 		schema.Attr("prometheus", &m.Prometheus, schema.Parsed(parseScrapeURL)).Secret(),
 		schema.Attr("latency_query", &m.LatencyQuery, asQuery),
@@ -36,6 +46,10 @@ func (d *decoder) decodeMetrics(b *schema.Block, percentile *Percentile) *Metric
 		schema.Attr("events", &m.Events, asSelector),
 		schema.Attr("backlog", &m.Backlog, asSelector),
 		schema.Attr("failures", &m.Failures, asSelector),
+		schema.Attr("produced", &m.Produced, asSelector),
+		schema.Attr("consumed", &m.Consumed, asSelector),
+		schema.Attr("poll", &m.Poll, asPoll),
+		schema.Attr("commit_interval", &m.CommitInterval, asDuration),
 		schema.Attr("unit", &m.Unit, schema.Parsed(parseLatencyUnit)),
 		schema.Attr("statistic", &m.Statistic, asStatistic),
 		schema.Attr("window", &m.Window, asDuration),
@@ -44,16 +58,37 @@ func (d *decoder) decodeMetrics(b *schema.Block, percentile *Percentile) *Metric
 		schema.Attr("username", &m.Auth.Username, schema.String).Secret(),
 		schema.Attr("password", &m.Auth.Password, schema.String).Secret(),
 		schema.Attr("password_file", &m.Auth.PasswordFile, d.asPath),
-	)
+	}
+	for _, name := range brokerBlocks {
+		fields = append(fields, schema.Nested(name))
+	}
+	d.decodeWithTLS(b, &m.TLS, fields...)
 	m.SensitiveURL = b.Sensitive("scrape") || b.Sensitive("prometheus")
-	if b.Has("latency_log") {
+	switch {
+	case d.decodeBroker(b, m):
+	case b.Has("latency_log"):
 		checkLatencyLog(b)
 		m.Unit = cmp.Or(m.Unit, time.Millisecond)
-		return m
+	case b.Has("produced") || b.Has("consumed"):
+		checkEndpoint(b, m, percentile)
+		checkCounters(b, m)
+	default:
+		checkEndpoint(b, m, percentile)
+		checkLatency(b, m, percentile)
 	}
-	checkScrape(b)
-	checkQueries(b, m, percentile)
-	checkAuth(b)
+	if m.FromCounters() {
+		settlePoll(b, m, slo)
+	} else if b.Has("poll") && b.Lacks("produced") && b.Lacks("consumed") && b.Sure(brokerBlocks...) {
+		b.Reject("poll", "Nothing to poll", "Only counters are read between intervals. Remove poll.")
+	}
+	return m
+}
+
+func checkLatency(b *schema.Block, m *Metrics, percentile *Percentile) {
+	b.Needs("commit_interval", "consumed")
+	if b.Lacks("latency") && b.Lacks("latency_query") && b.Sure(brokerBlocks...) && b.Sure("latency_log", "produced", "consumed") {
+		b.Reject("latency", "Missing required argument", `This metrics block needs latency, such as latency = "pipeline_latency_seconds", or else produced and consumed.`)
+	}
 	if b.Lacks("unit") && b.Valid("latency") {
 		if m.Unit = unitInName(m.Latency.Name); m.Unit == 0 {
 			b.Reject("latency", "Latency has no unit", `The name %s does not end in _seconds or _milliseconds. Add unit = "s", "ms", "us" or "ns".`, m.Latency.Name)
@@ -63,29 +98,20 @@ func (d *decoder) decodeMetrics(b *schema.Block, percentile *Percentile) *Metric
 		b.Reject("statistic", "Statistic is not the SLO's", "The metric holds the %s, which says nothing sure of the SLO's %s. "+
 			"Read another metric, or set percentile = %q in the slo block.", m.Statistic, percentile, m.Statistic)
 	}
-	return m
 }
 
 func checkLatencyLog(b *schema.Block) {
-	for _, name := range []string{
-		"scrape", "latency", "events", "backlog", "failures", "statistic", "window",
-		"prometheus", "latency_query", "rate_query", "cadvisor_labels",
-		"bearer_token", "bearer_token_file", "username", "password", "password_file", "ca_file", "cert_file", "key_file",
-	} {
+	for _, name := range slices.Concat(endpointAttributes, loginAttributes) {
 		b.Exclusive("latency_log", name)
 	}
 }
 
-func checkScrape(b *schema.Block) {
-	if !b.Sure("latency_log") {
-		return
+func checkEndpoint(b *schema.Block, m *Metrics, percentile *Percentile) {
+	if b.Lacks("scrape") && b.Lacks("prometheus") && b.Sure("latency_log") && b.Sure(brokerBlocks...) {
+		b.Reject("scrape", "Missing required argument", "This metrics block needs scrape, such as scrape = %s, or else prometheus, latency_log or a broker's block.", exampleScrape)
 	}
-	if b.Lacks("scrape") && b.Lacks("prometheus") {
-		b.Reject("scrape", "Missing required argument", "This metrics block needs scrape, such as scrape = %s, or else prometheus or latency_log.", exampleScrape)
-	}
-	if b.Lacks("latency") && b.Lacks("latency_query") {
-		b.Reject("latency", "Missing required argument", `This metrics block needs latency, such as latency = "pipeline_latency_seconds".`)
-	}
+	checkQueries(b, m, percentile)
+	checkAuth(b)
 }
 
 func checkAuth(b *schema.Block) {

@@ -32,7 +32,7 @@ func (d *decoder) decodeTopology(b *schema.Block) Topology {
 	var percentile *Percentile
 	t.SLO, percentile = decodeSLO(b.One("slo"))
 	metrics := b.One("metrics")
-	t.Metrics = d.decodeMetrics(metrics, percentile)
+	t.Metrics = d.decodeMetrics(metrics, t.SLO.Latency, percentile)
 	t.Simulation = d.decodeTopologySimulation(b.One("simulation"))
 
 	m := membersOf(b)

@@ -132,10 +132,26 @@ func (d digest) metrics(m *Metrics) {
 	d.text("latency_query", m.LatencyQuery, "")
 	d.text("rate_query", m.RateQuery, "")
 	d.text("cadvisor_labels", m.CAdvisorLabels.String(), "")
+	d.counters(m)
 	whole(d, "unit", m.Unit, time.Second)
 	whole(d, "window", m.Window, 0)
 	if m.Statistic != nil {
 		fraction(d, "statistic", *m.Statistic, -1)
+	}
+}
+
+func (d digest) counters(m *Metrics) {
+	d.text("produced", m.Produced.String(), "")
+	d.text("consumed", m.Consumed.String(), "")
+	whole(d, "poll", m.Poll, 0)
+	whole(d, "commit_interval", m.CommitInterval, 0)
+	switch {
+	case m.Kafka != nil:
+		d.list("kafka", append([]string{m.Kafka.Group}, slices.Sorted(slices.Values(m.Kafka.Topics))...))
+	case m.NATS != nil:
+		d.list("nats", []string{m.NATS.Stream, m.NATS.Consumer})
+	case m.Redis != nil:
+		d.list("redis", []string{m.Redis.Stream, m.Redis.Group})
 	}
 }
 

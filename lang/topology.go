@@ -95,6 +95,17 @@ type Metrics struct {
 	Backlog  Selector
 	Failures Selector
 
+	// Produced and Consumed are counters, in place of Latency, Events and Backlog.
+	Produced, Consumed Selector
+	// A broker keeps both counters itself. At most one is set, and then no URL or selector is.
+	Kafka *Kafka
+	NATS  *NATS
+	Redis *Redis
+	// Poll is how often the counters are read, unless Prometheus does that.
+	Poll time.Duration
+	// CommitInterval is how long the count of what was consumed may trail the truth.
+	CommitInterval time.Duration
+
 	// These three are set only with Prometheus.
 	LatencyQuery   string   // PromQL, in place of Latency
 	RateQuery      string   // PromQL, in place of Events
