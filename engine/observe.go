@@ -44,6 +44,7 @@ var errNothingConnected = errors.New("no worker is on a node with a runtime: add
 // is refused beside watch, which records the same intervals itself.
 func (e *Engine) Observe(ctx context.Context, config *lang.Config, options ObserveOptions) (Observed, error) {
 	o := observer{Engine: e, ObserveOptions: options, sampler: e.newSampler(config), problems: problemList{}, measured: map[string]bool{}}
+	defer o.sampler.closeSources()
 	err := o.run(ctx, config)
 	return Observed{Intervals: o.intervals, Observations: o.observations, Problems: o.problems}, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"time"
@@ -29,16 +30,18 @@ type report struct {
 // reader reads a topology's source at the edge of an interval.
 type reader func(context.Context, providers.Question) report
 
-func (e *Engine) openReader(topology lang.Topology) (reader, error) {
+// openReader also gives what must be closed after use, or nil.
+func (e *Engine) openReader(topology lang.Topology) (reader, io.Closer, error) {
 	if isArchived(topology) {
 		archive, err := e.openArchive(topology)
-		return func(ctx context.Context, q providers.Question) report { return recallInterval(ctx, archive, q) }, err
+		return func(ctx context.Context, q providers.Question) report { return recallInterval(ctx, archive, q) }, nil, err
 	}
 	meter, err := e.openMeter(topology)
+	closer, _ := meter.(io.Closer)
 	return func(ctx context.Context, _ providers.Question) (r report) {
 		r.traffic, r.err = meter.Measure(ctx)
 		return r
-	}, err
+	}, closer, err
 }
 
 // recallInterval asks nothing where no interval has ended, since an archive,

@@ -98,6 +98,7 @@ type rig struct {
 	store  *state.Store
 	log    bytes.Buffer
 
+	openMeters  int
 	openRuntime func(node string) providers.Runtime
 	onRecall    func(ctx context.Context, server string) error
 	planner     engine.Planner
@@ -150,9 +151,20 @@ func (r *rig) engine() *engine.Engine {
 			return archiveFunc(func(ctx context.Context) error { return r.onRecall(ctx, topology.Metrics.Prometheus) }), nil
 		},
 		OpenMeter: func(topology lang.Topology) (providers.Meter, error) {
-			return faultyMeter{r.world.Meter(topology.Name), r.faults, topology.Name}, nil
+			r.openMeters++
+			return closingMeter{faultyMeter{r.world.Meter(topology.Name), r.faults, topology.Name}, &r.openMeters}, nil
 		},
 	})
+}
+
+type closingMeter struct {
+	providers.Meter
+	open *int
+}
+
+func (m closingMeter) Close() error {
+	*m.open--
+	return nil
 }
 
 // obedientPlanner plans the limits that the test wants, as far as the real envelopes allow.

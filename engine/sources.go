@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"io"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,8 +25,9 @@ var (
 // source is where one topology's traffic is read.
 type source struct {
 	topology lang.Topology
-	read     reader // nil until it opens
-	hung     bool   // at the last edge of an interval
+	read     reader    // nil until it opens
+	closer   io.Closer // nil unless it is open, and reads between intervals
+	hung     bool      // at the last edge of an interval
 }
 
 // queue is the sources that share a server, or else all those that have none.
@@ -58,12 +60,21 @@ func (s *sampler) openSources() []report {
 		if source.read != nil {
 			continue
 		}
-		var opened reader
-		if opened, reports[i].err = s.engine.openReader(source.topology); reports[i].err == nil {
-			s.sources[i].read = opened
+		read, closer, err := s.engine.openReader(source.topology)
+		if reports[i].err = err; err == nil {
+			s.sources[i].read, s.sources[i].closer = read, closer
 		}
 	}
 	return reports
+}
+
+// closeSources ends the sampler's use.
+func (s *sampler) closeSources() {
+	for _, source := range s.sources {
+		if source.closer != nil {
+			_ = source.closer.Close() // it only read, so nothing is lost
+		}
+	}
 }
 
 // readSources fills in the reports of the interval that has just ended, whose

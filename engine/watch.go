@@ -63,6 +63,7 @@ func (e *Engine) Watch(ctx context.Context, config *lang.Config, options WatchOp
 		return fmt.Errorf("only one process at a time may watch or observe: %w", err)
 	}
 	defer unlock()
+	defer func() { w.sampler.closeSources() }() // a reload replaces the sampler
 	defer w.probeHangs(ctx)()
 	defer e.startLender()()
 	var stopGuard func()
@@ -101,6 +102,9 @@ type watcher struct {
 }
 
 func (w *watcher) use(config *lang.Config) {
+	if w.sampler != nil {
+		w.sampler.closeSources()
+	}
 	w.config, w.sampler, w.restart = config, w.newSampler(config), true
 	w.placer.config, w.placer.sampler, w.placer.looked = config, w.sampler, time.Time{}
 }

@@ -115,6 +115,13 @@ func TestReloadKeepsTheLastGoodConfiguration(t *testing.T) {
 	equal(t, strings.Count(r.log.String(), "reloaded"), 1)
 	equal(t, len(r.observations("etl")), 5)
 	equal(t, summary(r.history()[0]), []string{"c 600m>1000m done"})
+	equal(t, r.openMeters, 0)
+}
+
+func TestObserveClosesItsMeters(t *testing.T) {
+	r := newRig(t)
+	must(r.engine().Observe(t.Context(), r.config, engine.ObserveOptions{For: interval}))
+	equal(t, r.openMeters, 0)
 }
 
 func TestWatchPrunesByRetentionButNotInADryRun(t *testing.T) {

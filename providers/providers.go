@@ -69,7 +69,9 @@ type Counters struct {
 	NoThrottling bool
 }
 
-// Meter reads one topology's traffic.
+// Meter reads one topology's traffic. One that keeps a connection, or reads
+// between calls, starts to at the first Measure and is an [io.Closer] too. Close
+// may overlap Measure, which fails from then on.
 type Meter interface {
 	// Measure reports the traffic since the call before, so the first call
 	// only starts the count and knows no rate. What cannot be read is unknown,
