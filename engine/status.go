@@ -60,7 +60,8 @@ type TopologyStatus struct {
 	Outdated        bool                              `json:"outdated,omitempty"`   // the figures are too old to say how it is doing now
 	Observed        record.Maybe[record.Milliseconds] `json:"observed_ms"`
 	ObservedAtLeast bool                              `json:"observed_at_least,omitempty"`
-	Met             record.Maybe[bool]                `json:"slo_met"` // in the newest interval
+	NoSignal        bool                              `json:"no_signal,omitempty"` // nothing measures its latency
+	Met             record.Maybe[bool]                `json:"slo_met"`             // in the newest interval
 	Rate            record.Maybe[lang.Rate]           `json:"rate_per_s"`
 	Failures        record.Maybe[lang.Rate]           `json:"failures_per_s"`
 	Backlog         record.Maybe[float64]             `json:"backlog"`
@@ -130,6 +131,7 @@ func (e *Engine) Status(ctx context.Context, config *lang.Config) (Status, error
 		if err != nil {
 			return Status{}, err
 		}
+		t.NoSignal = !config.IsStandIn && plan.HasNoSignal(topology, snapshot.Histories[topology.Name])
 		t.Outdated = !newest.End.IsZero() && slices.ContainsFunc(topology.Workers, s.isConnected) && plan.Outdated(newest, snapshot.Now, config.Quotas)
 		if t.Outdated {
 			t.Met = record.Maybe[bool]{}

@@ -61,12 +61,23 @@ type judgement struct {
 
 // newEvidence also holds the cuts that the record is too short, too old or too unsettled for.
 func (s *sizing) newEvidence(r *replay.Replay) *evidence {
+	e := &evidence{summary: s.checkRecord(r), replay: r, read: func() *replay.Replay { return s.replayOf(s.options.Horizon) }, margins: r.Margins()}
+	for i, feared := range r.Feared {
+		if feared > record.Usage(e.margins[i]) {
+			why := fmt.Sprintf("its events have just cost more than usual; if that is a release, its peak will take %s", millicores(feared))
+			s.observed[i].restrict(Soft, Reason{Waiting, why})
+		}
+	}
+	return e
+}
+
+// checkRecord gives the extent of the record, and holds the cuts that it is too short or too old for.
+func (s *sizing) checkRecord(r *replay.Replay) Replay {
 	horizon, recorded := s.options.Horizon, r.Span()
-	e := &evidence{replay: r, read: func() *replay.Replay { return s.replayOf(horizon) }, margins: r.Margins()}
-	e.summary = Replay{From: recorded.From.Round(time.Second), To: recorded.To.Round(time.Second), Horizon: Seconds(horizon.Seconds())}
+	summary := Replay{From: recorded.From.Round(time.Second), To: recorded.To.Round(time.Second), Horizon: Seconds(horizon.Seconds())}
 	if s.isOlderThan(freshFor) {
-		e.summary.Lack = s.ageFacts()
-		s.holdAndWarn(MissingMetrics, e.summary.Lack)
+		summary.Lack = s.ageFacts()
+		s.holdAndWarn(MissingMetrics, summary.Lack)
 	}
 	coverages, covered := make([]replay.Coverage, len(s.observed)), horizon
 	lacks := map[*worker]replay.Lack{}
@@ -81,17 +92,11 @@ func (s *sizing) newEvidence(r *replay.Replay) *evidence {
 				intervals(doubt.Samples), w.ID.Worker, moment(doubt.Newest), doubt.Why)
 		}
 	}
-	e.summary.Coverage = significant(lang.Share(covered.Seconds() / horizon.Seconds())).Value
+	summary.Coverage = significant(lang.Share(covered.Seconds() / horizon.Seconds())).Value
 	if len(lacks) > 0 {
-		s.holdUncovered(&e.summary, lacks, replay.Longest(coverages, horizon))
+		s.holdUncovered(&summary, lacks, replay.Longest(coverages, horizon))
 	}
-	for i, feared := range r.Feared {
-		if feared > record.Usage(e.margins[i]) {
-			why := fmt.Sprintf("its events have just cost more than usual; if that is a release, its peak will take %s", millicores(feared))
-			s.observed[i].restrict(Soft, Reason{Waiting, why})
-		}
-	}
-	return e
+	return summary
 }
 
 func (s *sizing) holdUncovered(summary *Replay, lacks map[*worker]replay.Lack, accepted time.Duration) {

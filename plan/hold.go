@@ -38,8 +38,12 @@ func (s *sizing) holdWhereUnsure() knowledge {
 	if unreachable || s.holdIfIncomplete() {
 		known = partial
 	}
-	s.holdIfUnmeasured()
-	if s.quotas.Algorithm == lang.VRebalance && s.options.Horizon == 0 {
+	if s.noSignal {
+		s.holdIfUncounted()
+	} else {
+		s.holdIfUnmeasured()
+	}
+	if s.quotas.Algorithm == lang.VRebalance && s.options.Horizon == 0 && !s.noSignal {
 		return known // the paper has no other safeguard
 	}
 	s.holdIfStalled()

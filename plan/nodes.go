@@ -108,7 +108,7 @@ func (w *worker) taken(limit record.Limit) lang.Millicores {
 }
 
 func (w *worker) grant(limit lang.Millicores) {
-	if !w.sized {
+	if !w.sized || w.forgoes(limit) {
 		return
 	}
 	if w.lent { // the rest is left free, for it to borrow

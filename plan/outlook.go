@@ -20,7 +20,10 @@ func (s *sizing) outlook() Outlook {
 	}
 	newest := s.record.Newest()
 	o.Observed, o.ObservedAtLeast, o.Failures = s.measured, newest.Latency.Known && newest.AtLeast, newest.Failures.Value
-	if s.evidence != nil {
+	if s.noSignal {
+		o.NoSignal, o.Replay = true, s.unjudged
+		s.warn(NoSignalAdvice)
+	} else if s.evidence != nil {
 		s.evidence.show(s, &o)
 	} else if next, learnt := s.nextProblem(); learnt {
 		prediction := next.Predict(s.plannedLimits())

@@ -145,6 +145,9 @@ type Outlook struct {
 	PredictedHigh   record.Maybe[record.Milliseconds] `json:"predicted_high_ms"`
 	MissProbability record.Maybe[lang.Share]          `json:"miss_probability"`
 
+	// NoSignal is set where nothing measures the latency, so that limits go by use and
+	// throttling alone, and a Replay judges no interval.
+	NoSignal bool `json:"no_signal,omitempty"`
 	// Replay is set in a fixed plan that has a record.
 	Replay *Replay `json:"replay,omitempty"`
 }

@@ -21,6 +21,7 @@ const (
 	Pinned         Cause = "pinned"          // the configuration sets cpu
 	Bounded        Cause = "bounded"         // min_cpu or max_cpu
 	Declared       Cause = "declared"        // sized from the graph, for want of observations
+	NoSignal       Cause = "no_signal"       // sized from use and throttling, for want of a latency
 	NodeFull       Cause = "node_full"       // the node has less than is wanted
 	ReplicasDiffer Cause = "replicas_differ" // one replica has another limit than the rest
 	RequestFollows Cause = "request"         // only the request changes, after the limit or the use

@@ -33,6 +33,10 @@ type sizing struct {
 	evidence  *evidence // set for a fixed plan
 	peakRate  record.Maybe[lang.Rate]
 	exploring bool
+	// noSignal is set where nothing measures the latency. A fixed plan then has
+	// no evidence, and only the unjudged extent of its record.
+	noSignal bool
+	unjudged *Replay
 	// stays are what the workers might as well keep, if their nodes have room.
 	stays    []stay
 	warnings []string
@@ -50,6 +54,8 @@ func (in *inputs) size(topology lang.Topology, past past) *sizing {
 	knowledge := s.holdWhereUnsure()
 	switch {
 	case knowledge == nothingCurrent:
+	case s.noSignal:
+		s.sizeCautiously()
 	case s.options.Horizon > 0:
 		s.sizeFixed()
 	default:
@@ -57,6 +63,7 @@ func (in *inputs) size(topology lang.Topology, past past) *sizing {
 	}
 	for _, w := range s.workers {
 		w.decide()
+		w.keepCaution()
 	}
 	s.stays, s.peakRate = s.findStays(), s.findPeakRate()
 	s.evidence.conclude(s)
@@ -80,7 +87,7 @@ func (s *sizing) read(recorded record.History) {
 		return
 	}
 	s.record, s.newest = history.Read(s.topology, s.past.History, s.options.Tuning), recent[len(recent)-1]
-	s.measured = s.record.Newest().Latency
+	s.measured, s.noSignal = s.record.Newest().Latency, HasNoSignal(s.topology, recorded)
 	s.measured.Value = recorded.Recent[len(recent)-1].Latency.Value
 	for _, w := range s.workers {
 		if i := len(s.observed); i < len(s.record.Workers) && s.record.Workers[i].ID == w.ID {

@@ -38,10 +38,12 @@ func LendingTerms(config *lang.Config, snapshot record.Snapshot) (terms map[lang
 			continue
 		}
 		topology, _ := config.Topology(w.ID.Topology)
-		terms[w.ID] = Terms{
-			Priority: topology.Priority, Ceiling: w.Ceiling, Downstream: downstream(topology, w.ID),
-			Headroom: bo.Headroom(topology.SLO, snapshot.Histories[topology.Name].Recent, w.ID.Worker, in.options.Tuning),
+		history := snapshot.Histories[topology.Name]
+		headroom := bo.Headroom(topology.SLO, history.Recent, w.ID.Worker, in.options.Tuning)
+		if HasNoSignal(topology, history) {
+			headroom = record.Headroom(in.options.Tuning.Caution.Headroom)
 		}
+		terms[w.ID] = Terms{Priority: topology.Priority, Ceiling: w.Ceiling, Downstream: downstream(topology, w.ID), Headroom: headroom}
 	}
 	for node, room := range in.rooms(workers) {
 		free[node] = room.Planned - room.Unplanned

@@ -24,6 +24,8 @@ type worker struct {
 	whole lang.Millicores
 	// unguarded is set where a watch could not raise it within seconds.
 	unguarded bool
+	// cautious is set where it is sized with no signal.
+	cautious bool
 
 	proposal proposal
 	// want is the limit that it would get on a node with room, if sized is set.

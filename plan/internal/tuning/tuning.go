@@ -19,7 +19,8 @@ type Tuning struct {
 	Prediction Prediction
 	Relief     Relief
 	Lending    Lending
-	Replay     Replay `off:"-"` // the generated weeks put it to the test
+	Replay     Replay  `off:"-"` // the generated weeks put it to the test
+	Caution    Caution `off:"-"` // every simulated topology has a signal
 }
 
 // Default is what vrb plans with.
@@ -36,5 +37,6 @@ func Default() Tuning {
 		Relief:     defaultRelief,
 		Lending:    defaultLending,
 		Replay:     defaultReplay,
+		Caution:    defaultCaution,
 	}
 }

@@ -100,11 +100,13 @@ func (f *facts) ofTopologies(p *page) {
 	slo := p.gauge("slo_latency_seconds", "The latency that the topology must keep.")
 	latency := p.gauge("latency_seconds", "Latency in the last interval, at the SLO's percentile.")
 	met := p.gauge("slo_met", "Whether the last interval met the SLO; absent if that cannot be told.")
+	noSignal := p.gauge("no_signal", "Whether nothing measures the latency, so that limits go by use and throttling alone.")
 	rate := p.gauge("events_per_second", "Load in the last interval.")
 	budget := p.gauge("budget_left_ratio", "The share left of the misses allowed in 24 hours; below 0 when overspent.")
 	for _, t := range f.topologies {
 		name := label("topology", t.Name)
 		slo.add(t.SLO.Latency.Seconds(), name)
+		noSignal.add(oneIf(t.noSignal), name)
 		addKnown(latency, t.newest.Latency, 1000, name)
 		addKnown(rate, t.newest.Rate, 1, name)
 		addKnown(budget, t.budgetLeft, 1, name)

@@ -68,6 +68,7 @@ type topology struct {
 	lang.Topology
 	newest     record.Observation // zero unless the last pass had one
 	budgetLeft record.Maybe[float64]
+	noSignal   bool
 }
 
 // New returns the monitor of a watch that is about to begin.
@@ -123,10 +124,14 @@ func (m *Monitor) describe(ctx context.Context, pass engine.Pass) []topology {
 	for _, observation := range pass.Observations {
 		newest[observation.Topology] = observation
 	}
+	noSignal := map[string]bool{}
+	for _, outlook := range pass.Plan.Topologies {
+		noSignal[outlook.Name] = outlook.NoSignal
+	}
 	topologies, budgets := make([]topology, len(pass.Config.Topologies)), map[string]budget{}
 	for i, t := range pass.Config.Topologies {
 		budgets[t.Name] = m.budgets[t.Name].after(ctx, m.store, t, newest[t.Name].Traffic, pass.Time)
-		topologies[i] = topology{Topology: t, newest: newest[t.Name], budgetLeft: budgets[t.Name].left()}
+		topologies[i] = topology{Topology: t, newest: newest[t.Name], budgetLeft: budgets[t.Name].left(), noSignal: noSignal[t.Name]}
 	}
 	m.budgets = budgets
 	return topologies

@@ -24,6 +24,8 @@ type ObservedTopology struct {
 	AtLeast   bool                         `json:"latency_at_least,omitempty"` // in some interval
 	Rate      *Extent[lang.Rate]           `json:"rate_per_s"`
 	Workers   map[string]*ObservedWorker   `json:"workers"`
+	// NoSignal is set where nothing is meant to measure the latency, and nothing did.
+	NoSignal bool `json:"no_signal,omitempty"`
 }
 
 // ObservedWorker is the range of what one worker's runtime said.
@@ -69,7 +71,7 @@ func NewObserved(config *lang.Config) Observed {
 			workers[worker.ID.Worker] = &ObservedWorker{}
 		}
 		summary.Topologies[t.Name] = &ObservedTopology{
-			SLO: record.MillisecondsOf(t.SLO.Latency), Statistic: t.SLO.Percentile.String(), Workers: workers,
+			SLO: record.MillisecondsOf(t.SLO.Latency), Statistic: t.SLO.Percentile.String(), Workers: workers, NoSignal: t.Metrics == nil,
 		}
 	}
 	return summary
@@ -79,6 +81,7 @@ func NewObserved(config *lang.Config) Observed {
 func (o Observed) Add(observation record.Observation) {
 	t := o.Topologies[observation.Topology]
 	t.Latency, t.Rate, t.AtLeast = t.Latency.with(observation.Latency), t.Rate.with(observation.Rate), t.AtLeast || observation.AtLeast
+	t.NoSignal = t.NoSignal && t.Latency == nil && t.Rate == nil
 	for _, sample := range observation.Workers {
 		w := t.Workers[sample.Worker]
 		w.Usage, w.Throttled = w.Usage.with(sample.Usage), w.Throttled.with(sample.Throttled)
@@ -100,8 +103,13 @@ func (o Observed) Draw(out *terminal.Stream) {
 	out.Line()
 	out.Table(workers)
 	out.Line()
+	for _, name := range slices.Sorted(maps.Keys(o.Topologies)) {
+		if o.Topologies[name].NoSignal {
+			Warning(out, NoSignalAdvice(name))
+		}
+	}
 	recorded := Count(o.Intervals, "interval")
-	if slices.ContainsFunc(slices.Collect(maps.Values(o.Topologies)), func(t *ObservedTopology) bool { return t.Latency != nil }) {
+	if slices.ContainsFunc(slices.Collect(maps.Values(o.Topologies)), func(t *ObservedTopology) bool { return t.Latency != nil || t.NoSignal }) {
 		out.Line(terminal.BoldGreen.Textf("Recorded %s.", recorded), plain(` Run "vrb plan" to see which limits they call for.`))
 	} else {
 		out.Line(terminal.Yellow.Textf("Recorded %s, but no latency.", recorded), plain(" A plan needs one: mend what the warnings name, and observe again under load."))
@@ -109,6 +117,9 @@ func (o Observed) Draw(out *terminal.Stream) {
 }
 
 func (t *ObservedTopology) latencies() terminal.Span {
+	if t.NoSignal {
+		return noSignal
+	}
 	text, style := t.Latency.format(latency), terminal.Plain
 	if t.AtLeast {
 		text, style = text+" or more", terminal.Yellow

@@ -19,8 +19,7 @@ func outlooks(out *terminal.Stream, p plan.Plan) {
 	}
 	table := terminal.NewTable("Topology", "SLO", "Observed", "Predicted", "CPU")
 	for _, o := range p.Topologies {
-		table.Add(plain(o.Name), plain(objective(o.Statistic, o.SLO)),
-			observed(o.Observed, o.ObservedAtLeast, o.Failures, o.SLO), predicted(o), plain(totals[o.Name]))
+		table.Add(plain(o.Name), plain(objective(o.Statistic, o.SLO)), observedIn(o), predicted(o), plain(totals[o.Name]))
 	}
 	out.Table(table)
 	out.Line()

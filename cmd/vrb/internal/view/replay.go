@@ -35,13 +35,21 @@ func ReviewReplay(r plan.Replay) ReplayReview {
 	return review
 }
 
+func reviewReplayOf(o plan.Outlook) ReplayReview {
+	review := ReviewReplay(*o.Replay)
+	if o.NoSignal {
+		review.Outcome = "goes by use and throttling, since no signal shows which intervals would have missed"
+	}
+	return review
+}
+
 // replayOfAll adds the replays up, for a medium that may not have room for each. It gives nil for fewer than two.
 func replayOfAll(p plan.Plan) *ReplayReview {
 	var all plan.Replay
 	var count int
 	for _, o := range p.Topologies {
 		r := o.Replay
-		if r == nil {
+		if r == nil || o.NoSignal {
 			continue
 		}
 		if count++; count == 1 {
@@ -69,7 +77,7 @@ func replays(out *terminal.Stream, p plan.Plan) {
 		if o.Replay == nil {
 			continue
 		}
-		r := ReviewReplay(*o.Replay)
+		r := reviewReplayOf(o)
 		out.Wrapped(terminal.Bold.Text("Replay of "+o.Name+": "), "  ", terminal.Plain.Textf("%s, %s. The plan %s.", r.Dates, r.Coverage, r.Outcome))
 		written = true
 	}

@@ -63,14 +63,14 @@ func cpuTransition(workers []plan.ResourceChange) string {
 func reviewTopology(workers []plan.ResourceChange, o plan.Outlook) TopologyReview {
 	t := TopologyReview{
 		Name: workers[0].Topology, SLO: unknown, CPU: cpuTransition(workers),
-		Observed: observed(o.Observed, o.ObservedAtLeast, o.Failures, o.SLO).String(), Predicted: predicted(o).String(),
+		Observed: observedIn(o).String(), Predicted: predicted(o).String(),
 		Missed: isMiss(o.Observed, o.ObservedAtLeast, o.SLO) || isMiss(o.Predicted, false, o.SLO),
 	}
 	if o.Name != "" {
 		t.SLO = objective(o.Statistic, o.SLO)
 	}
 	if o.Replay != nil {
-		t.Replay = new(ReviewReplay(*o.Replay))
+		t.Replay = new(reviewReplayOf(o))
 	}
 	for _, c := range workers {
 		t.Workers = append(t.Workers, reviewWorker(c))

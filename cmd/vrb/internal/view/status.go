@@ -23,6 +23,9 @@ func Status(out *terminal.Stream, s engine.Status) {
 		if t.Outdated {
 			seen, when = terminal.Faint.Text(maybe(t.Observed, latency)), terminal.Yellow.Text(age(t, s)+", outdated")
 		}
+		if t.NoSignal {
+			seen = noSignal
+		}
 		topologies.Add(plain(t.Name), plain(slo), seen, plain(load(t)), misses(t.Misses, t.Intervals, t.Budget), plain(percent(t.Budget)), when)
 		for _, w := range t.Workers {
 			workers.Add(plain(shortName(t.Name, w.Name)), plain(cmp.Or(w.Node, unknown)), plain(limit(w)),
@@ -41,6 +44,11 @@ func Status(out *terminal.Stream, s engine.Status) {
 		out.Linef("  %s", skip)
 	}
 	Pauses(out, s.Pauses)
+	for _, t := range s.Topologies {
+		if t.NoSignal {
+			Warning(out, NoSignalAdvice(t.Name))
+		}
+	}
 	for _, problem := range s.Problems {
 		Warning(out, problem.String())
 	}

@@ -105,6 +105,9 @@ func (s *story) pass(out *terminal.Stream, pass engine.Pass, o record.Observatio
 		return
 	}
 	headline := []terminal.Span{plain(outlook.Statistic + " "), observed(traffic.Latency, traffic.AtLeast, traffic.Failures.Or(0), outlook.SLO)}
+	if outlook.NoSignal {
+		headline = []terminal.Span{noSignal}
+	}
 	if traffic.Rate.Known {
 		headline = append(headline, plain(" at "+rate(traffic.Rate.Value)))
 	}

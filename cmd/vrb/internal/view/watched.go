@@ -21,14 +21,18 @@ type WatchedTopology struct {
 	Intervals int                 `json:"intervals"` // known to have met the SLO or missed it
 	Misses    int                 `json:"misses"`
 	// MeanCPU is the sum of the limits and loans, over the intervals in which every worker had one.
-	MeanCPU record.Maybe[record.Usage] `json:"mean_cpu_millicores"`
-	Changes int                        `json:"changes"`
+	MeanCPU  record.Maybe[record.Usage] `json:"mean_cpu_millicores"`
+	Changes  int                        `json:"changes"`
+	NoSignal bool                       `json:"no_signal,omitempty"`
 
 	limited int // the intervals in MeanCPU
 }
 
 // Pass takes in the limits under which an interval ended.
 func (w Watched) Pass(pass engine.Pass) {
+	for _, o := range pass.Plan.Topologies {
+		w.topology(o.Name).NoSignal = o.NoSignal
+	}
 	charged := map[string]record.Maybe[lang.Millicores]{}
 	for _, o := range pass.Observations {
 		if slices.ContainsFunc(o.Workers, func(s record.WorkerSample) bool { return s.Lending.Known }) {
@@ -72,8 +76,11 @@ func (w Watched) Draw(out *terminal.Stream) {
 	table := terminal.NewTable("Topology", "SLO", "Intervals missed", "Mean CPU", "Changes")
 	for _, name := range slices.Sorted(maps.Keys(w)) {
 		t := w[name]
-		table.Add(plain(name), plain(objective(t.Statistic, t.SLO)), misses(t.Misses, t.Intervals, t.Budget),
-			plain(maybe(t.MeanCPU, usage)), plain(grouped(float64(t.Changes))))
+		missed := misses(t.Misses, t.Intervals, t.Budget)
+		if t.NoSignal {
+			missed = noSignal
+		}
+		table.Add(plain(name), plain(objective(t.Statistic, t.SLO)), missed, plain(maybe(t.MeanCPU, usage)), plain(grouped(float64(t.Changes))))
 	}
 	out.Line()
 	out.Table(table)

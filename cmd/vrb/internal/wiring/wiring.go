@@ -139,7 +139,7 @@ func (p *Providers) OpenMeter(topology lang.Topology) (providers.Meter, error) {
 	case p.world != nil:
 		return p.world.Meter(topology.Name), nil
 	case topology.Metrics == nil:
-		return nil, errors.New("it has no metrics block, so its latency and load are unknown")
+		return silent{}, nil
 	case topology.Metrics.LatencyLog != "":
 		return latencylog.New(topology, p.Now), nil
 	default:

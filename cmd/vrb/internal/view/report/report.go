@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/whatif"
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/plan"
@@ -35,9 +36,10 @@ type Topology struct {
 	From      time.Time           `json:"from,omitzero"` // zero if it has no observations
 	To        time.Time           `json:"to,omitzero"`
 
-	Intervals int `json:"intervals"` // known to have met the SLO or missed it
-	Misses    int `json:"misses"`
-	Undecided int `json:"undecided"`
+	Intervals int  `json:"intervals"` // known to have met the SLO or missed it
+	Misses    int  `json:"misses"`
+	Undecided int  `json:"undecided"`
+	NoSignal  bool `json:"no_signal,omitempty"` // nothing measures its latency
 	Saving
 	Changes Changes `json:"changes"`
 	// Replay is of the horizon, whatever time the page shows.
@@ -47,6 +49,9 @@ type Topology struct {
 	Charts Charts  `json:"-"`
 	Graph  Drawing `json:"-"`
 }
+
+// Advice says how a topology with no signal comes by one.
+func (t Topology) Advice() string { return view.NoSignalAdvice(t.Name) }
 
 // IsObserved reports whether there is anything to chart.
 func (t Topology) IsObserved() bool { return !t.To.IsZero() }
@@ -132,6 +137,7 @@ func (s sources) section(t lang.Topology, all []record.Observation, length time.
 	section.From, section.To = line.from, line.to
 	section.Intervals, section.Misses, section.Undecided = tally.Intervals, tally.Misses, tally.Undecided
 	section.Saving, section.Changes = savingOf(shown, s.firstLimits(t.Name, all)), summarise(changes)
+	section.NoSignal = outlookOf(s.plan, t.Name).NoSignal
 	section.Replay, section.Basis = outlookOf(s.plan, t.Name).Replay, s.bases[t.Name]
 	section.Charts = line.charts(t, section.Saving, changes)
 	section.Charts.Curve = curveChart(s.curves[t.Name], t.SLO, latest(all, s.config.Quotas.Horizon))

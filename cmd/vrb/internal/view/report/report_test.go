@@ -143,7 +143,8 @@ func TestNamesStayText(t *testing.T) {
 func TestSparseRecordsAreDrawn(t *testing.T) {
 	for want, spoil := range map[string]func(*record.Observation){
 		"Within budget":            func(*record.Observation) {},
-		"Undecided":                func(o *record.Observation) { o.Traffic = record.Traffic{} },
+		"Undecided":                func(o *record.Observation) { o.Latency.Known = false },
+		"No signal":                func(o *record.Observation) { o.Traffic = record.Traffic{} },
 		"not every worker has":     func(o *record.Observation) { o.Workers[0] = record.WorkerSample{Worker: "gone"} },
 		"Nothing is learnt yet":    func(o *record.Observation) { o.Rate.Value, o.Latency.Value, o.Workers[0].Usage.Value = 0, 0, 0 },
 		"0 of 0; 1 more undecided": func(o *record.Observation) { o.AtLeast = true },
