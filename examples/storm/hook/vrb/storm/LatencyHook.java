@@ -1,0 +1,51 @@
+package vrb.storm;
+
+import java.util.Map;
+import org.apache.storm.hooks.BaseTaskHook;
+import org.apache.storm.hooks.info.EmitInfo;
+import org.apache.storm.hooks.info.SpoutAckInfo;
+import org.apache.storm.hooks.info.SpoutFailInfo;
+import org.apache.storm.task.TopologyContext;
+import org.apache.storm.utils.Utils;
+
+/** Counts what a topology's spouts see, for vrb to scrape. Storm makes one for each task. */
+public final class LatencyHook extends BaseTaskHook {
+  private Endpoint endpoint;
+  private Meter meter; // null in a bolt
+
+  @Override
+  public void prepare(Map<String, Object> conf, TopologyContext context) {
+    // Bolts open it too: a worker with no spout must not look dead to a scraper.
+    endpoint = Endpoint.open(conf, context.getThisWorkerPort());
+    if (context.getRawTopology().get_spouts().containsKey(context.getThisComponentId())) {
+      meter = endpoint.meter(context.getThisComponentId());
+    }
+  }
+
+  @Override
+  public void cleanup() {
+    endpoint.close();
+  }
+
+  @Override
+  public void emit(EmitInfo info) {
+    if (meter != null && !Utils.isSystemId(info.stream)) {
+      meter.emitted();
+    }
+  }
+
+  @Override
+  public void spoutAck(SpoutAckInfo info) {
+    // Storm times only the tuples that it samples, and none where there is no acker.
+    if (meter != null && info.completeLatencyMs != null && endpoint.hasAckers()) {
+      meter.completed(info.completeLatencyMs);
+    }
+  }
+
+  @Override
+  public void spoutFail(SpoutFailInfo info) {
+    if (meter != null) {
+      meter.failed();
+    }
+  }
+}
