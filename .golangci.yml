@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [soak, real, linuxbed, kubernetes, flink]
+  build-tags: [soak, real, linuxbed, kubernetes, flink, storm]
 linters:
   default: standard
   enable:

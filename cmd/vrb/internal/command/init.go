@@ -35,7 +35,7 @@ func (a *app) initCommand() *cobra.Command {
 			case importer == nil:
 				return a.initialise(example)
 			default:
-				return a.importFrom(c.Context(), importer, from.metrics)
+				return a.importFrom(c.Context(), importer)
 			}
 		},
 	}

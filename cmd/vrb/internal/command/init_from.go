@@ -11,11 +11,19 @@ import (
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/flux"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/running"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/series"
+	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/storm"
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view"
 )
 
-// importer drafts a configuration from what its flag names.
-type importer func(ctx context.Context, named string) (*draft.Draft, error)
+// importer writes a configuration from what its flag names.
+type importer func(ctx context.Context, named string) (drafted, error)
+
+// drafted is a configuration's text, and what there is to say of it.
+type drafted struct {
+	text  string
+	draft *draft.Draft
+	offer series.Offer
+}
 
 // source is something that init can start from.
 type source struct {
@@ -31,13 +39,39 @@ type sources struct {
 
 func (s *sources) all() []source {
 	return []source{
-		{"from-docker", "Start from the running containers, or those of the Compose `PROJECT`", running.FromDocker},
-		{"from-kubernetes", "Start from the pods of `NAMESPACE`", running.FromKubernetes},
-		{"from-flink", "Start from the job that runs on the Flink cluster at `URL`", flink.Import},
-		{"from-flux", "Start from the Storm topology in a Flux `FILE`", func(_ context.Context, path string) (*draft.Draft, error) {
+		{"from-docker", "Start from the running containers, or those of the Compose `PROJECT`", s.withMetrics(running.FromDocker)},
+		{"from-kubernetes", "Start from the pods of `NAMESPACE`", s.withMetrics(running.FromKubernetes)},
+		{"from-flink", "Start from the job that runs on the Flink cluster at `URL`", s.withMetrics(flink.Import)},
+		{"from-flux", "Start from the Storm topology in a Flux `FILE`", s.withMetrics(func(_ context.Context, path string) (*draft.Draft, error) {
 			return flux.Import(path, s.properties)
-		}},
+		})},
+		{"from-storm", "Start from the topologies of the Storm cluster at `URL`, such as nimbus://host:6627", fromStorm},
 	}
+}
+
+// withMetrics adds to a draft the series that -metrics offers.
+func (s *sources) withMetrics(read func(context.Context, string) (*draft.Draft, error)) importer {
+	return func(ctx context.Context, named string) (found drafted, err error) {
+		if found.draft, err = read(ctx, named); err != nil {
+			return found, err
+		}
+		if len(s.metrics) > 0 {
+			if found.offer, err = series.Survey(ctx, s.metrics); err != nil {
+				return found, err
+			}
+			found.offer.AddTo(found.draft)
+		}
+		found.text = found.draft.Source()
+		return found, nil
+	}
+}
+
+func fromStorm(ctx context.Context, url string) (drafted, error) {
+	cluster, err := storm.Import(ctx, url)
+	if err != nil {
+		return drafted{}, err
+	}
+	return drafted{cluster.Source(), &cluster.Draft, series.Offer{Latency: cluster.Latency()}}, nil
 }
 
 func (s *sources) addFlags(command *cobra.Command) {
@@ -51,7 +85,7 @@ func (s *sources) addFlags(command *cobra.Command) {
 }
 
 // chosen gives the import that the flags ask for, or nil.
-func (s *sources) chosen(command *cobra.Command) (read func(context.Context) (*draft.Draft, error), err error) {
+func (s *sources) chosen(command *cobra.Command) (read func(context.Context) (drafted, error), err error) {
 	flags := command.Flags()
 	var given []string
 	if flags.Changed("example") {
@@ -66,40 +100,35 @@ func (s *sources) chosen(command *cobra.Command) (read func(context.Context) (*d
 			return nil, misuse(command, "-%s cannot be empty", source.flag)
 		}
 		given = append(given, "-"+source.flag)
-		read = func(ctx context.Context) (*draft.Draft, error) { return source.read(ctx, named) }
+		read = func(ctx context.Context) (drafted, error) { return source.read(ctx, named) }
 	}
 	switch {
 	case len(given) > 1:
 		return nil, misuse(command, "%s each write a whole configuration: give one of them", strings.Join(given, " and "))
 	case s.properties != "" && !flags.Changed("from-flux"):
 		return nil, misuse(command, "-properties is only for -from-flux")
+	case len(s.metrics) > 0 && flags.Changed("from-storm"):
+		return nil, misuse(command, "-from-storm finds each topology's metrics itself: leave -metrics out")
 	case read == nil && len(s.metrics) > 0:
 		return nil, misuse(command, "-metrics needs a source of workers, such as -from-docker")
 	}
 	return read, nil
 }
 
-func (a *app) importFrom(ctx context.Context, read func(context.Context) (*draft.Draft, error), metrics []string) error {
+func (a *app) importFrom(ctx context.Context, read func(context.Context) (drafted, error)) error {
 	if err := checkNoConfiguration(); err != nil {
 		return err
 	}
-	d, err := read(ctx)
+	found, err := read(ctx)
 	if err != nil {
 		return err
 	}
-	var offer series.Offer
-	if len(metrics) > 0 {
-		if offer, err = series.Survey(ctx, metrics); err != nil {
-			return err
-		}
-		offer.AddTo(d)
-	}
-	if err := writeFirstFile(d.Source()); err != nil {
+	if err := writeFirstFile(found.text); err != nil {
 		return err
 	}
-	for _, warning := range d.Warnings {
+	for _, warning := range found.draft.Warnings {
 		view.Warning(a.stderr, warning)
 	}
-	view.Imported(a.stdout, firstFile, d, offer)
+	view.Imported(a.stdout, firstFile, found.draft, found.offer)
 	return nil
 }
