@@ -35,9 +35,10 @@ func (s *sizing) sizeLent() (all bool) {
 			w.leave(Reason{MissingMetrics, "the newest interval does not show its use of CPU"})
 		}
 		w.proposal.final = true
-		if history.FellBehind(sample, newest.Verdict) {
+		if history.IsCapped(sample) {
 			w.demand *= record.Usage(s.options.Tuning.Relief.Headroom)
-			s.warn("may miss its SLO: worker %s cannot be lent more than %s, as %s", w.ID.Worker, sample.Limit.Or(w.current.Value), w.whyCapped(sample))
+			most := record.Usage(s.observedBase(w)) + sample.Lending.Value.Lent
+			s.warn("may miss its SLO: worker %s cannot be lent more than %s, as %s", w.ID.Worker, millicores(most), w.whyCapped(most))
 		}
 		w.reserve = record.Usage(s.options.Tuning.Lending.Reserve) * max(w.demand, sample.Lending.Value.Peak)
 	}
@@ -51,9 +52,9 @@ func (s *sizing) observedBase(w *worker) record.Limit {
 	return sample.Limit.Value
 }
 
-func (w *worker) whyCapped(sample record.WorkerSample) string {
+func (w *worker) whyCapped(limit record.Usage) string {
 	const nearly = 0.9
-	if float64(sample.Limit.Value) >= nearly*float64(w.Ceiling) {
+	if limit >= nearly*record.Usage(w.Ceiling) {
 		return "it may have no more than " + w.Ceiling.String()
 	}
 	return "node " + w.Node + " is full"

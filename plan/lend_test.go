@@ -68,7 +68,7 @@ func TestNoLimitRestsOnLoansThatNobodyWillMake(t *testing.T) {
 func TestHeadroomRisesOnlyForMissesThatStallsMayHaveCaused(t *testing.T) {
 	calm := lent(100, 100, 200)
 	full := stalling(calm, 1.05)
-	full.Throttled.Value = 1
+	full.Throttled.Value = 0.7
 	for name, c := range map[string]struct {
 		sample  record.WorkerSample
 		latency record.Milliseconds
@@ -81,7 +81,8 @@ func TestHeadroomRisesOnlyForMissesThatStallsMayHaveCaused(t *testing.T) {
 		"many near misses":          {stalling(calm, 1.05), 190, 8, 1.25},
 		"misses with much headroom": {stalling(calm, 2.2), 300, 2, 3.2},
 		"misses with no stall":      {calm, 300, 30, 1.05},
-		"misses on a full node":     {full, 3000, 30, 1.05},
+		"misses on a full node":     {full, 300, 30, 1.05},
+		"misses in a backlog":       {stalling(calm, 1.05), 3000, 30, 1.05},
 	} {
 		s := newScene(t, oneWorker, "")
 		s.observe(20, traffic(1000, 20), calm)

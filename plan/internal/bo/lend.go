@@ -26,8 +26,9 @@ func Headroom(slo lang.SLO, recent []record.Observation, worker string, tuned *t
 	for _, o := range recent {
 		sample, _ := o.Worker(worker)
 		verdict := o.Verdict(slo)
-		// No headroom helps a worker that is at its ceiling, or on a full node.
-		if !sample.Lending.Known || sample.WarmingUp || verdict == record.Unmeasured || slices.ContainsFunc(o.Workers, history.IsSaturated) {
+		// No headroom helps against a ceiling or a full node, or the backlog that they leave.
+		capped := slices.ContainsFunc(o.Workers, history.IsCapped) || o.Latency.Value > record.MillisecondsOf(history.Queued(slo))
+		if !sample.Lending.Known || sample.WarmingUp || verdict == record.Unmeasured || capped {
 			continue
 		}
 		var miss float64

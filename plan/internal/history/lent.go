@@ -9,6 +9,13 @@ import (
 // Stalls reports whether a lender let a worker wait for long enough to show in a percentile.
 func Stalls(s record.WorkerSample) bool { return s.Lending.Value.Stalled >= calm }
 
+// IsCapped reports whether a lender could not give a worker what it needed. It
+// ends any other stall too soon for most periods to have one.
+func IsCapped(s record.WorkerSample) bool {
+	const most = 0.5
+	return s.Lending.Known && s.Throttled.Value > most
+}
+
 // Unlend restates a lent worker's sample as evidence about fixed limits. A limit
 // that followed the use within milliseconds says nothing of one that stands at
 // its mean, unless it could follow no further.
