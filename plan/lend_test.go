@@ -104,8 +104,7 @@ func TestAWorkerThatCanBeLentNoMoreIsNamed(t *testing.T) {
 	s.next().warns("cannot be lent more than 400m, as it may have no more than 400m")
 }
 
-func TestAFloodsBaseLeavesAnImportantWorkerRoomToBorrow(t *testing.T) {
-	s := newScene(t, `
+const importantAndOther = `
 node "n" { cpu = "2" }
 topology "a" {
   priority = 1
@@ -114,8 +113,20 @@ topology "a" {
 }
 topology "b" {
   slo { latency = "200ms" }
-  worker "flooded" {}
-}`)
+  worker "other" {}
+}`
+
+func TestWhenLendingEndsEveryNeedComesBeforeSpareCPU(t *testing.T) {
+	s := newScene(t, importantAndOther)
+	s.observe(1, traffic(1000, 20), lent(180, 200, 200))
+	s.record(s.config.Topologies[1], traffic(1000, 20), lent(50, 500, 500))
+	s.lend(180, 50)
+	asks := append(plan.Unwatched(s.snapshot, plan.Plan{}, true), plan.Unlent(s.snapshot)...)
+	outcome{t, plan.Raise(s.config, s.snapshot, asks)}.gives(0, 1350, 1350).gives(1, 650, 650)
+}
+
+func TestAFloodsBaseLeavesAnImportantWorkerRoomToBorrow(t *testing.T) {
+	s := newScene(t, importantAndOther)
 	flooded := lent(1800, 1800, 1800)
 	flooded.Throttled.Value = 1
 	for range 3 {

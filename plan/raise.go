@@ -48,6 +48,14 @@ func Raise(config *lang.Config, snapshot record.Snapshot, asks []Ask) Plan {
 			claims[i], capacity = w.claim(step), capacity+lang.Millicores(w.before)*lang.Millicores(w.replicas)
 			claims[i].Priority, claims[i].Kept = topology.Priority, lang.Millicores(w.before)
 		}
+		// What is only spare waits for the needs of every priority, since a base may be far below them.
+		needs := slices.Clone(claims)
+		for i := range needs {
+			needs[i].Want = min(needs[i].Want, max(needs[i].Demand, needs[i].Kept))
+		}
+		for i, limit := range share.Divide(max(capacity, 0), step, needs) {
+			claims[i].Kept = limit
+		}
 		for i, limit := range share.Divide(max(capacity, 0), step, claims) {
 			askers[i].grant(max(limit, lang.Millicores(askers[i].before)))
 		}
