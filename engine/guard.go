@@ -140,13 +140,13 @@ func (g *guard) patrol(ctx context.Context) {
 	}
 	g.patrolled = g.clock.Now()
 	g.idle.Reset(idlePatience)
-	due := g.loansAreDue(ctx, b)
+	due := g.loansAreDue(b.config)
 	if !due && g.lender.Any() && g.lendsToAll(b) {
 		return
 	}
 	now, seconds := g.read(ctx)
 	b.sampler.saw(now)
-	if due || g.seesNewcomer(b) {
+	if due || g.seesNewcomer(b.config) {
 		g.renewLoans(ctx, g.update(ctx))
 	}
 	g.relieve(ctx, g.starvation.See(g.unlent(asReplicas(now, seconds))), g.looping(b.config, now))

@@ -16,8 +16,8 @@ import (
 // the runtime only the instances that cannot be lent to.
 
 // restingPatrol is how often the runtimes are read while the lender has every
-// worker, and so only new replicas and changes of room are to be found.
-const restingPatrol = 5 * tick
+// worker, and so only new replicas, pauses and changes of room are to be found.
+const restingPatrol = 15 * tick
 
 // lendingSetup is the guard's part of lending. Its fields are under [guard.mu].
 type lendingSetup struct {
@@ -141,33 +141,23 @@ func (g *guard) lendsToAll(b briefing) bool {
 	return len(s.openMoves) == 0
 }
 
-// loansAreDue reports whether to renew them: now and then, and when a pause has begun or ended.
-func (g *guard) loansAreDue(ctx context.Context, b briefing) bool {
-	if !g.lender.Any() {
-		return false
-	}
+// lends reports whether this watch lends wherever it can.
+func (g *guard) lends(config *lang.Config) bool {
+	_, ticks := g.clock.(providers.Metronome)
+	return ticks && plan.Lends(config)
+}
+
+func (g *guard) loansAreDue(config *lang.Config) bool {
 	g.mu.Lock()
-	due := g.clock.Now().Sub(g.renewed).Abs() >= restingPatrol-tick/2
-	g.mu.Unlock()
-	if due {
-		return true
-	}
-	changed := make(chan bool, 1)
-	answered := g.await(ctx, inBackground(&g.work, func() {
-		pauses, err := g.store.Pauses(ctx, g.clock.Now())
-		changed <- err == nil && !slices.Equal(pauses, b.survey.pauses)
-	}), g.clock.Now().Add(tick/4))
-	return answered && <-changed
+	defer g.mu.Unlock()
+	return g.lends(config) && g.clock.Now().Sub(g.renewed).Abs() >= restingPatrol-tick/2
 }
 
 // seesNewcomer reports whether an instance has started that may be lent to.
-func (g *guard) seesNewcomer(b briefing) bool {
-	if _, ticks := g.clock.(providers.Metronome); !ticks || !plan.Lends(b.config) {
-		return false
-	}
+func (g *guard) seesNewcomer(config *lang.Config) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	return slices.ContainsFunc(g.briefing.survey.running(), g.isUntried)
+	return g.lends(config) && slices.ContainsFunc(g.briefing.survey.running(), g.isUntried)
 }
 
 // unlent leaves out the instances that the lender has.

@@ -100,6 +100,6 @@ func readCgroup(files *cfs.Files) (reading providers.InstanceReading, err error)
 		return reading, err
 	}
 	reading.Counters = record.Some(counters)
-	reading.Limit, reading.Lent = cfs.Base(enforced, files.Quota())
+	reading.Limit, reading.Lent = files.Base(enforced)
 	return reading, nil
 }

@@ -2,12 +2,10 @@
 
 package cfs
 
-import (
-	"errors"
-	"os"
-)
+import "errors"
 
-func getAttribute(*os.File) string                { return "" }
-func setAttribute(*os.File, string) error         { return errors.ErrUnsupported }
-func removeAttribute(*os.File) error              { return errors.ErrUnsupported }
-func readFromStart(*os.File, []byte) (int, error) { return 0, errors.ErrUnsupported }
+func (descriptor) attribute() string         { return "" }
+func (descriptor) setAttribute(string) error { return errors.ErrUnsupported }
+func (descriptor) removeAttribute() error    { return errors.ErrUnsupported }
+func (descriptor) read([]byte) (int, error)  { return 0, errors.ErrUnsupported }
+func (descriptor) write(string) error        { return errors.ErrUnsupported }

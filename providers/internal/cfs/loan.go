@@ -20,7 +20,7 @@ var errReclaimed = errors.New("another command has ended its loan")
 // base again, as Docker does on any update, would be refused a quota below the burst.
 type Loan struct {
 	files     *Files
-	burstFile *os.File // nil on a kernel before 5.14
+	hasBurst  bool // from Linux 5.14
 	note      note
 	burst     int64
 	enforced  Bandwidth // as last read or written
@@ -33,13 +33,9 @@ func OpenLoan(name string, unified bool, open Opener) (*Loan, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Loan{files: files}
-	if files.open[files.BurstFile()], err = open(files.BurstFile(), os.O_RDWR); err != nil {
-		delete(files.open, files.BurstFile())
-	}
-	l.burstFile = files.open[files.BurstFile()]
+	l := &Loan{files: files, hasBurst: files.add(open, files.BurstFile(), os.O_RDWR) == nil}
 	var left bool
-	if l.note, left = readNote(files.Quota()); !left && l.burstFile != nil {
+	if l.note, left = readNote(files.quota()); !left && l.hasBurst {
 		text, _ := files.Read(files.BurstFile()) // the quota would fail to read too
 		l.note.burst, _ = strconv.ParseInt(text, 10, 64)
 	}
@@ -56,8 +52,8 @@ func OpenLoan(name string, unified bool, open Opener) (*Loan, error) {
 // rebase takes in a quota that something else has written.
 func (l *Loan) rebase(enforced Bandwidth) error {
 	l.enforced, l.note.base = enforced, l.note.baseOf(enforced).Quota
-	if err := l.note.write(l.files.Quota()); err != nil {
-		return err
+	if err := l.note.write(l.files.quota()); err != nil {
+		return fmt.Errorf("note the base limit of %s in an extended attribute: %w", l.files.Name, err)
 	}
 	if l.burst = l.note.base; l.setBurst(l.burst) != nil { // lending works without
 		l.burst = 0
@@ -66,11 +62,7 @@ func (l *Loan) rebase(enforced Bandwidth) error {
 }
 
 func (l *Loan) setBurst(burst int64) error {
-	if l.burstFile == nil {
-		return errors.ErrUnsupported
-	}
-	_, err := l.burstFile.WriteAt(strconv.AppendInt(nil, burst, 10), 0)
-	return err
+	return l.files.descriptor(l.files.BurstFile()).write(strconv.FormatInt(burst, 10))
 }
 
 // refresh reports whether something else has written the quota.
@@ -86,7 +78,7 @@ func (l *Loan) refresh() (rewritten bool, err error) {
 }
 
 func (l *Loan) checkNote() error {
-	if getAttribute(l.files.Quota()) == "" {
+	if l.files.quota().attribute() == "" {
 		l.reclaimed = errReclaimed
 	}
 	return l.reclaimed
@@ -115,7 +107,7 @@ func (l *Loan) Set(limit record.Limit) error {
 	if err := l.checkNote(); err != nil {
 		return err
 	}
-	if _, err := l.files.Quota().WriteAt([]byte(l.files.Format(next)), 0); err != nil {
+	if err := l.files.quota().write(l.files.Format(next)); err != nil {
 		return fmt.Errorf("lend %s to %s: %w", limit, l.files.Name, err)
 	}
 	l.enforced = next
@@ -135,7 +127,7 @@ func (l *Loan) restore() error {
 	if l.note.base > 0 {
 		l.note.burst = min(l.note.burst, l.note.base)
 	}
-	if l.burstFile != nil {
+	if l.hasBurst {
 		if err := l.setBurst(l.note.burst); err != nil {
 			return err
 		}
@@ -143,5 +135,5 @@ func (l *Loan) restore() error {
 	if l.enforced.Quota != l.note.base { // the note is needed to tell the base
 		return nil
 	}
-	return removeAttribute(l.files.Quota())
+	return l.files.quota().removeAttribute()
 }

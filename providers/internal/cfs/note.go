@@ -24,16 +24,13 @@ type note struct {
 
 const noteFormat = "base=%d burst=%d"
 
-func readNote(quota *os.File) (n note, found bool) {
-	_, err := fmt.Sscanf(getAttribute(quota), noteFormat, &n.base, &n.burst)
+func readNote(quota descriptor) (n note, found bool) {
+	_, err := fmt.Sscanf(quota.attribute(), noteFormat, &n.base, &n.burst)
 	return n, err == nil
 }
 
-func (n note) write(quota *os.File) error {
-	if err := setAttribute(quota, fmt.Sprintf(noteFormat, n.base, n.burst)); err != nil {
-		return fmt.Errorf("note the base limit on %s: %w", quota.Name(), err)
-	}
-	return nil
+func (n note) write(quota descriptor) error {
+	return quota.setAttribute(fmt.Sprintf(noteFormat, n.base, n.burst))
 }
 
 // baseOf gives the quota that an enforced one stands for.
@@ -50,7 +47,11 @@ func asLoan(quota int64) int64 { return quota - (quota+loanModulus-loanDigits)%l
 // Base gives the limit that a runtime has set, from the bandwidth that is enforced
 // and the file that it was read from. Its second result is [providers.InstanceReading.Lent].
 func Base(enforced Bandwidth, quota *os.File) (record.Limit, record.Maybe[record.Limit]) {
-	n, noted := readNote(quota)
+	return descriptor(quota.Fd()).base(enforced)
+}
+
+func (d descriptor) base(enforced Bandwidth) (record.Limit, record.Maybe[record.Limit]) {
+	n, noted := readNote(d)
 	if !noted {
 		return enforced.Limit(), record.Maybe[record.Limit]{}
 	}

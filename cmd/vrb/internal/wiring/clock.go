@@ -2,6 +2,7 @@ package wiring
 
 import (
 	"context"
+	"iter"
 	"sync"
 	"time"
 
@@ -39,23 +40,34 @@ func (wallClock) Sleep(ctx context.Context, d time.Duration) error {
 }
 
 func (wallClock) Every(period time.Duration, do func()) (stop func()) {
-	ticker, stopped := time.NewTicker(period), make(chan struct{})
+	each, stopTicks := ticks(period)
 	var calls sync.WaitGroup
 	calls.Go(func() {
+		for range each {
+			do()
+		}
+	})
+	return sync.OnceFunc(func() {
+		stopTicks()
+		calls.Wait()
+	})
+}
+
+// tickerTicks end once stop is called.
+func tickerTicks(period time.Duration) (_ iter.Seq[struct{}], stop func()) {
+	ticker, stopped := time.NewTicker(period), make(chan struct{})
+	return func(yield func(struct{}) bool) {
 		for {
 			select {
 			case <-ticker.C:
-				do()
+				if !yield(struct{}{}) {
+					return
+				}
 			case <-stopped:
 				return
 			}
 		}
-	})
-	return sync.OnceFunc(func() {
-		ticker.Stop()
-		close(stopped)
-		calls.Wait()
-	})
+	}, func() { close(stopped) }
 }
 
 // pacedClock runs a simulated clock at about speed times real time.
