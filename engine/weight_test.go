@@ -67,12 +67,12 @@ func TestASavedPlanSetsWeightsAndDestroyRestoresThem(t *testing.T) {
 	s, path := newScales(t), filepath.Join(t.TempDir(), "saved.plan")
 	check(t, planfile.Save(path, s.propose()))
 	must(s.try(must(planfile.Load(path))))
-	s.weighs(10000, 10000, 1)
+	s.weighs(10000, 10000, 100)
 	equal(t, s.propose().Plan.HasChanges(), false)
 
 	s.reweighC(500)
 	s.converge()
-	s.weighs(10000, 10000, 1)
+	s.weighs(10000, 10000, 100)
 
 	must(s.destroy())
 	s.weighs(100, 100, 30)
@@ -89,7 +89,7 @@ func TestWeightsAreVrbsOnlyWhilePrioritiesDiffer(t *testing.T) {
 	s.converge()
 	s.config.Topologies[1].Priority = 5
 	s.converge()
-	s.weighs(1, 1, 10000)
+	s.weighs(100, 100, 10000)
 	must(s.destroy())
 	s.weighs(100, 100, 70)
 }
@@ -129,14 +129,14 @@ func TestARollbackKeepsWeightsUndoneUntilResumed(t *testing.T) {
 
 	must(s.store.Resume(t.Context(), s.faults.Now(), nil))
 	s.watch(1, engine.WatchOptions{})
-	s.weighs(10000, 10000, 1)
+	s.weighs(10000, 10000, 100)
 }
 
 func TestWatchWeighsThroughAPauseAndOnlyItsIDUndoesThat(t *testing.T) {
 	s := newScales(t)
 	must(s.engine().Pause(t.Context(), s.config, engine.PauseOptions{}))
 	s.watch(5, engine.WatchOptions{})
-	s.weighs(10000, 10000, 1)
+	s.weighs(10000, 10000, 100)
 	equal(t, len(s.history()), 1)
 
 	_, err := s.engine().Rollback(t.Context(), s.config, 0, engine.Hooks{})
@@ -149,11 +149,11 @@ func TestAWeightIsReadBack(t *testing.T) {
 	s := newScales(t)
 	s.onWeight = func(func() error) error { return nil }
 	_, err := s.try(s.propose())
-	mentions(t, err, "was set to 1 but reads back as 30")
+	mentions(t, err, "was set to 100 but reads back as 30")
 
 	s.onWeight = func(set func() error) error { return errors.Join(set(), errors.New("the reply was lost")) }
 	s.converge()
-	s.weighs(10000, 10000, 1)
+	s.weighs(10000, 10000, 100)
 }
 
 func TestAFirstWeightOutlivesACrash(t *testing.T) {
@@ -208,7 +208,7 @@ topology "alerts" {
 		equal(t, []record.Weight{r.on(r.running("a"), "a")[0].Weighting.Weight, r.on("x", "c")[0].Weighting.Weight}, []record.Weight{a, c})
 	}
 	must(r.try(must(r.engine().Plan(t.Context(), r.config, plan.Options{NoMoves: true}))))
-	weighs(1, 10000)
+	weighs(100, 10000)
 
 	etl, _ := r.config.Worker(idA)
 	etl.Candidates = []string{"y"}
@@ -219,7 +219,7 @@ topology "alerts" {
 
 	must(r.engine().Rollback(t.Context(), r.config, 0, engine.Hooks{}))
 	equal(t, r.running("a"), "x")
-	weighs(1, 10000)
+	weighs(100, 10000)
 	must(r.destroy())
 	weighs(100, 100)
 }

@@ -30,7 +30,7 @@ func (s *sizing) sizeLent() (all bool) {
 		if trough := bo.Trough(sample); trough.Known {
 			facts := lendingFacts(trough.Value, sample)
 			why := reasons{raised: Reason{Borrowing, facts}, cut: Reason{SpareCPU, facts}, unchanged: Reason{Settled, facts}}
-			w.propose(bo.Base(s.record, i, s.observedBase(w), s.quotas.Step), why)
+			w.propose(bo.Base(s.record, i, s.observedBase(w), s.quotas), why)
 		} else {
 			w.leave(Reason{MissingMetrics, "the newest interval does not show its use of CPU"})
 		}

@@ -2,6 +2,7 @@ package plan_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/vrebalance/vrb/plan"
 	"github.com/vrebalance/vrb/state/record"
@@ -49,6 +50,17 @@ func TestABaseFollowsTheTroughsOverAWideBand(t *testing.T) {
 			s.lend(c.want)
 			s.next().does(0, plan.NoOp)
 		})
+	}
+}
+
+func TestABaseIsCutOnlyOnceThatHasBeenWantedForCutDelay(t *testing.T) {
+	s := newScene(t, oneWorker, "")
+	s.config.Quotas.CutDelay = 5 * time.Minute
+	s.observe(10, traffic(3000, 20), lent(540, 600, 700))
+	for _, want := range []record.Limit{540, 540, 540, 540, 180} {
+		s.observe(1, traffic(1000, 20), lent(540, 200, 250))
+		s.lend(540)
+		s.next().gives(0, want, want)
 	}
 }
 

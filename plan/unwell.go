@@ -92,7 +92,8 @@ func (s *sizing) delay(worker int) (Reason, bool) {
 	if s.options.Horizon > 0 || s.quotas.CutDelay == 0 {
 		return Reason{}, false
 	}
-	standing := s.record.Trailing(func(in history.Interval) bool { return in.Workers[worker].Limit == newest.Workers[worker].Limit })
+	lent := s.observed[worker].lent // whose base goes by the whole delay, and needs only a record of it
+	standing := s.record.Trailing(func(in history.Interval) bool { return lent || in.Workers[worker].Limit == newest.Workers[worker].Limit })
 	stood := newest.End.Sub(standing[0].End) + standing[0].Window
 	if stood >= s.quotas.CutDelay || len(standing) == record.RecentIntervals {
 		return Reason{}, false

@@ -46,21 +46,21 @@ func (o outcome) weighs(want ...record.Weight) {
 
 func TestWeightsFollowPriorityAndThenUsualUse(t *testing.T) {
 	s := newCrowd(t, "/", "/", "/")
-	s.weekly().weighs(10000, 10000, 1)
+	s.weekly().weighs(10000, 10000, 100)
 	s.observe(9, traffic(100, 20), sample(record.NoLimit, 200, 0), sample(record.NoLimit, 100, 0))
 	s.observe(1, traffic(100, 20), sample(record.NoLimit, 900, 0), sample(record.NoLimit, 100, 0))
-	s.weekly().weighs(10000, 10000, 1)
+	s.weekly().weighs(10000, 10000, 100)
 	s.observe(5, traffic(100, 20), sample(record.NoLimit, 900, 0), sample(record.NoLimit, 100, 0))
-	s.weekly().weighs(10000, 5000, 1)
+	s.weekly().weighs(10000, 5000, 100)
 }
 
 func TestOnlySomeHoldsStopWeights(t *testing.T) {
 	for kind, want := range map[record.HoldKind]record.Weight{
-		record.Paused: 1, record.Unobserved: 1, record.PausedAll: 100, record.Moving: 100, record.Unrecorded: 100,
+		record.Paused: 10000, record.Unobserved: 10000, record.PausedAll: 100, record.Moving: 100, record.Unrecorded: 100,
 	} {
 		s := newCrowd(t, "/", "/", "/")
-		s.snapshot.Holds = []record.Hold{{Target: lang.Address{Topology: "low"}, Kind: kind}}
-		s.next().weighs(10000, 10000, want)
+		s.snapshot.Holds = []record.Hold{{Target: lang.Address{Topology: "high"}, Kind: kind}}
+		s.next().weighs(want, want, 100)
 	}
 	newCrowd(t, "/", "/", "/").plan(plan.Options{RaiseOnly: true}).weighs(100, 100, 100)
 }

@@ -66,14 +66,18 @@ func Trough(sample record.WorkerSample) record.Maybe[record.Usage] {
 // Base gives a worker's base from the one that it was observed with, which it
 // keeps over a wide band so that steady load changes nothing. It needs the
 // newest interval's [Trough].
-func Base(r history.Record, worker int, observed record.Limit, step lang.Millicores) lang.Millicores {
-	tuned := r.Tuning.Lending
+func Base(r history.Record, worker int, observed record.Limit, quotas lang.Quotas) lang.Millicores {
+	tuned, step := r.Tuning.Lending, quotas.Step
 	under := func(trough record.Usage) lang.Millicores {
 		return lang.Millicores(min(tuned.Base*float64(trough), math.MaxInt32)).RoundDown(step)
 	}
 	lowest := Trough(r.Newest().Workers[worker]).Value
-	if observed == record.NoLimit || float64(observed) > tuned.Wasteful*float64(lowest) {
-		return under(lowest)
+	needed := lowest // at some time within cut_delay
+	for _, in := range r.Trailing(func(in history.Interval) bool { return r.Newest().End.Sub(in.End) < quotas.CutDelay }) {
+		needed = max(needed, Trough(in.Workers[worker]).Value)
+	}
+	if observed == record.NoLimit || float64(observed) > tuned.Wasteful*float64(needed) {
+		return under(needed)
 	}
 	// A topology that is behind would take any base, and leave the others nothing to borrow.
 	lately := r.Recent[max(len(r.Recent)-tuned.Patience, 0):]

@@ -1,8 +1,8 @@
 // Package weigh turns the priorities and the use of one node's workers into CPU weights.
 //
-// Priorities are spread over the whole scale, so that the lowest yields to
-// whatever else runs at the default weight, and the highest to nothing. Use moves
-// a worker only within its priority's band, so no flood reaches the next.
+// Priorities are spread from the default weight up. None goes below it, or any
+// busy neighbour that vrb does not manage would starve it. Use moves a worker
+// only within its priority's band, so no flood reaches the next.
 package weigh
 
 import (
@@ -72,7 +72,7 @@ func Divide(claims []Claim) []Share {
 
 // band is the weights of one priority. The lowest counts up from its least busy
 // worker and the others down from their busiest, so that workers of like use
-// stay at the very ends of the scale.
+// stay at the very ends.
 type band struct {
 	rank        Rank
 	anchor      record.Weight
@@ -81,11 +81,11 @@ type band struct {
 }
 
 func newBand(place, of int) *band {
-	spread := math.Round(math.Pow(float64(record.MostWeight), float64(place)/float64(of-1)))
+	spread := float64(record.DefaultWeight) * math.Pow(float64(record.MostWeight/record.DefaultWeight), float64(place)/float64(of-1))
 	b := &band{
 		rank:   Middle,
-		anchor: min(max(record.Weight(spread), record.Weight(place+1)), record.MostWeight),
-		steps:  max(4-of, 0), // more priorities need the room between them
+		anchor: min(max(record.Weight(math.Round(spread)), record.DefaultWeight+record.Weight(place)), record.MostWeight),
+		steps:  max(3-of, 0), // more priorities need the room between them
 		least:  math.MaxFloat64,
 	}
 	switch place {

@@ -27,15 +27,15 @@ func TestWeights(t *testing.T) {
 		want   weights
 	}{
 		"one priority":        {[]Claim{claim(3, 10, 100), claim(3, 900, 100)}, nil},
-		"nothing observed":    {[]Claim{claim(7, 0, 100), claim(-2, 0, 100)}, weights{10000, 1}},
-		"three priorities":    {[]Claim{claim(0, 0, 100), claim(1, 0, 7), claim(50, 0, 100)}, weights{1, 100, 10000}},
-		"an even flood":       {[]Claim{claim(1, 50, 100), claim(0, 900, 100), claim(0, 700, 100)}, weights{10000, 1, 1}},
-		"the highest by use":  {[]Claim{claim(1, 1000, 100), claim(1, 200, 100), claim(1, 30, 100), claim(0, 0, 100)}, weights{10000, 5000, 2500, 1}},
-		"the lowest by use":   {[]Claim{claim(0, 9000, 100), claim(0, 200, 100), claim(0, 30, 100), claim(1, 0, 100)}, weights{4, 2, 1, 10000}},
-		"idling is all alike": {[]Claim{claim(1, 20, 100), claim(1, 0.1, 100), claim(0, 0, 100)}, weights{10000, 10000, 1}},
-		"near a step":         {[]Claim{claim(1, 390, 10000), claim(1, 100, 5000), claim(1, 100, 10000), claim(0, 0, 1)}, weights{10000, 5000, 10000, 1}},
-		"use due to weight":   {[]Claim{claim(0, 400, 2), claim(0, 200, 1), claim(1, 0, 100)}, weights{1, 1, 10000}},
-		"a gap in the record": {[]Claim{claim(1, 0, 2500), claim(0, 0, 2500)}, weights{2500, 1}},
+		"nothing observed":    {[]Claim{claim(7, 0, 100), claim(-2, 0, 100)}, weights{10000, 100}},
+		"three priorities":    {[]Claim{claim(0, 0, 100), claim(1, 0, 7), claim(50, 0, 100)}, weights{100, 1000, 10000}},
+		"an even flood":       {[]Claim{claim(1, 50, 100), claim(0, 900, 100), claim(0, 700, 100)}, weights{10000, 100, 100}},
+		"the highest by use":  {[]Claim{claim(1, 1000, 100), claim(1, 200, 100), claim(1, 30, 100), claim(0, 0, 100)}, weights{10000, 5000, 5000, 100}},
+		"the lowest by use":   {[]Claim{claim(0, 9000, 100), claim(0, 200, 100), claim(0, 30, 100), claim(1, 0, 100)}, weights{200, 200, 100, 10000}},
+		"idling is all alike": {[]Claim{claim(1, 20, 100), claim(1, 0.1, 100), claim(0, 0, 100)}, weights{10000, 10000, 100}},
+		"near a step":         {[]Claim{claim(1, 390, 10000), claim(1, 100, 5000), claim(1, 100, 10000), claim(0, 0, 100)}, weights{10000, 5000, 10000, 100}},
+		"use due to weight":   {[]Claim{claim(0, 400, 200), claim(0, 200, 100), claim(1, 0, 100)}, weights{100, 100, 10000}},
+		"a gap in the record": {[]Claim{claim(1, 0, 5000), claim(0, 0, 5000)}, weights{5000, 100}},
 	} {
 		if got := weightsOf(c.claims); !slices.Equal(got, c.want) {
 			t.Errorf("%s: got %v, want %v", name, got, c.want)
@@ -54,7 +54,7 @@ func TestNoUseOutweighsPriorityAndWeightsSettleAtOnce(t *testing.T) {
 		for i, weight := range weights {
 			claims[i].Current = weight
 			for j, other := range weights {
-				if (claims[i].Priority > claims[j].Priority && weight <= other) || weight < record.LeastWeight || weight > record.MostWeight {
+				if (claims[i].Priority > claims[j].Priority && weight <= other) || weight < record.DefaultWeight || weight > record.MostWeight {
 					t.Fatalf("the weights are %v", weights)
 				}
 			}
