@@ -21,6 +21,7 @@ type wayward struct {
 	gone   bool
 	around record.Limit // that of a cgroup around it
 	closed int
+	spent  bool // the quota of this period
 }
 
 func (w *wayward) Poll() (providers.Account, error) {
@@ -34,7 +35,7 @@ func (w *wayward) Set(limit record.Limit) error {
 	if w.around.Below(limit) && w.Base.Below(limit) {
 		return errors.New("invalid argument")
 	}
-	w.Limit = limit
+	w.Limit, w.spent = limit, false
 	return nil
 }
 
@@ -78,9 +79,14 @@ func (c *crowd) instruct(cpu lang.Millicores) {
 
 // flood has every worker use all that it has, for some ticks.
 func (c *crowd) flood(ticks int) {
-	for range ticks {
+	for tick := range ticks {
 		for _, loan := range c.loans {
-			loan.run(Tick, cpuTime(loan.Limit, Tick), Tick/2)
+			if tick%2 == 0 {
+				loan.Periods, loan.spent = loan.Periods+1, false
+			}
+			if loan.run(Tick, 0, Tick/2); !loan.spent {
+				loan.Used, loan.spent = loan.Used+cpuTime(loan.Limit, loan.Period), true
+			}
 		}
 		c.Lend()
 	}
@@ -128,7 +134,8 @@ func TestAFullNodeGoesByPriorityAndThenInEqualLoans(t *testing.T) {
 	small, large := c.add(t, 100, plan.Terms{Ceiling: 9000, Headroom: 1}), c.add(t, 300, plan.Terms{Ceiling: 9000, Headroom: 1})
 	c.instruct(1650)
 	c.flood(200)
-	if important.Limit != 500 || modest.Limit != 150 || small.Limit != 400 || large.Limit != 600 {
+	// Those that are rationed pay for the quotas that writes have added.
+	if important.Limit != 500 || modest.Limit != 150 || small.Limit < 360 || small.Limit > 400 || large.Limit < 540 || large.Limit > 600 {
 		t.Errorf("they have %s, %s, %s and %s", important.Limit, modest.Limit, small.Limit, large.Limit)
 	}
 }
