@@ -8,7 +8,7 @@ LINTER ?= $(PINNED_LINTER)
 # $(call in-each-module,COMMAND) tries every module, and fails if any failed.
 in-each-module = status=0; for dir in $(MODULES); do echo "$$dir: $(1)"; (cd $$dir && $(1)) || status=1; done; exit $$status
 
-.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink test-storm figures bench bench-quotas bench-weeks bench-placement bench-real bench-cgroups bench-quiet bench-watch bench-flink calibrate lint help
+.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink test-storm figures bench bench-quotas bench-weeks bench-placement bench-real bench-cgroups bench-quiet bench-watch bench-flink bench-storm calibrate lint help
 
 build: ## Build bin/vrb
 	go build -o bin/ ./cmd/vrb
@@ -89,6 +89,9 @@ bench-watch: build ## Measure what watch costs on ten Docker containers, for the
 
 bench-flink: ## As root, compare the planner with its peers on a throwaway Flink, and rewrite docs/engines.md
 	.ci/bench-flink -page docs/engines.md $(BENCHFLAGS)
+
+bench-storm: build ## As root, repeat the paper's experiment on a throwaway Storm; DATA=DIR has the taxi trace; takes four hours
+	.ci/bench-storm $(DATA)/nyc_taxi.csv $(BENCHFLAGS)
 
 calibrate: ## As root, compare the simulator with this kernel, and rewrite docs/simulator.md; takes three minutes
 	cd examples/benchmarks && go run ./calibrate -page ../../docs/simulator.md $(BENCHFLAGS)
