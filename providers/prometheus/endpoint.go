@@ -6,14 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/docker/go-connections/tlsconfig"
-
 	"github.com/vrebalance/vrb/lang"
+	"github.com/vrebalance/vrb/providers/internal/credential"
 	"github.com/vrebalance/vrb/providers/internal/redirect"
 )
 
@@ -68,17 +66,9 @@ func newEndpoint(verb, raw string, metrics lang.Metrics, client *http.Client) *e
 }
 
 func newClient(files lang.TLS) (*http.Client, error) {
-	for _, path := range []string{files.CAFile, files.CertFile, files.KeyFile} {
-		// The library reads these whole, and names any that it cannot open.
-		if info, err := os.Stat(path); err == nil && (info.Size() > maxSecretBytes || info.Mode()&os.ModeDevice != 0) {
-			return nil, fmt.Errorf("load TLS files for metrics: %s is a device, or larger than %d MiB", path, maxSecretBytes>>20)
-		}
-	}
-	config, err := tlsconfig.Client(tlsconfig.Options{
-		CAFile: files.CAFile, CertFile: files.CertFile, KeyFile: files.KeyFile, ExclusiveRootPools: true,
-	})
+	config, err := credential.TLS(files)
 	if err != nil {
-		return nil, fmt.Errorf("load TLS files for metrics: %w", err)
+		return nil, err
 	}
 	// The transport asks for gzip and undoes it.
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, IdleConnTimeout: idleTimeout}
@@ -127,27 +117,16 @@ func (e *endpoint) do(request *http.Request) (*http.Response, error) {
 func authorize(request *http.Request, auth lang.Auth) error {
 	switch {
 	case auth.BearerToken != "" || auth.BearerTokenFile != "":
-		token, err := reveal(auth.BearerToken, auth.BearerTokenFile)
+		token, err := credential.Reveal(auth.BearerToken, auth.BearerTokenFile)
 		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(token))
 		return err
 	case auth.Username != "":
-		password, err := reveal(auth.Password, auth.PasswordFile)
+		password, err := credential.Reveal(auth.Password, auth.PasswordFile)
 		request.SetBasicAuth(auth.Username, password)
 		return err
 	default:
 		return nil
 	}
-}
-
-func reveal(secret lang.Secret, file string) (string, error) {
-	if file == "" {
-		return string(secret), nil
-	}
-	content, err := lang.ReadFile(file, maxSecretBytes)
-	if err != nil {
-		return "", fmt.Errorf("read credentials: %w", err)
-	}
-	return strings.TrimRight(string(content), "\r\n"), nil
 }
 
 // checkResponse quotes nothing of a refusal, since servers echo credentials.
@@ -184,9 +163,7 @@ func (e *endpoint) failed(err error) error {
 
 // credentials are what a server may echo, in an error or in a label.
 func (e *endpoint) credentials() lang.Secrets {
-	token, _ := reveal(e.auth.BearerToken, e.auth.BearerTokenFile) // what cannot be read was not sent
-	password, _ := reveal(e.auth.Password, e.auth.PasswordFile)
-	return slices.Concat(e.secrets, lang.LoginSecrets(e.auth.Username, password), []string{strings.TrimSpace(token)})
+	return slices.Concat(e.secrets, credential.Secrets(e.auth))
 }
 
 // redact takes the credentials out of a server's words, and then cuts them short.

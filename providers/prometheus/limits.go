@@ -8,9 +8,8 @@ import (
 
 // docs/size-limits.md states each of these.
 const (
-	maxBodyBytes   = 64 << 20 // of a page or a reply, after decompression
-	maxLineBytes   = 1 << 20
-	maxSecretBytes = 1 << 20 // of a file of credentials
+	maxBodyBytes = 64 << 20 // of a page or a reply, after decompression
+	maxLineBytes = 1 << 20
 
 	// Of one page. Only the samples with a selector's name are kept, and count.
 	maxNames   = 100_000
