@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
@@ -80,6 +81,7 @@ type inquiry struct {
 	stretch providers.Stretch
 	reach   reach
 	query   func(expression string, stretch providers.Stretch) (matrix, []string, error)
+	samples func(selector lang.Selector, from, to time.Time) (reply, error)
 
 	doubts   *doubts
 	failures []error
@@ -92,6 +94,9 @@ func (a *Archive) inquire(ctx context.Context, stretch providers.Stretch, d *dou
 		Archive: a, stretch: stretch, reach: reachOf(stretch.Interval), doubts: d, failed: map[figure]bool{},
 		query: func(expression string, stretch providers.Stretch) (matrix, []string, error) {
 			return a.server.queryRange(ctx, expression, stretch)
+		},
+		samples: func(selector lang.Selector, from, to time.Time) (reply, error) {
+			return a.server.querySamples(ctx, selector, from, to)
 		},
 	}
 }
@@ -112,6 +117,12 @@ func (q *inquiry) askAbout(f figure, expression string, stretch providers.Stretc
 		return nil
 	}
 	found, warnings, err := q.query(expression, stretch)
+	q.note(f, warnings, err)
+	return found
+}
+
+// note keeps what a server said beside, or in place of, an answer.
+func (q *inquiry) note(f figure, warnings []string, err error) {
 	for _, warning := range warnings {
 		q.doubts.warn(lang.Address{Topology: q.topology}, "Prometheus warns: "+warning)
 	}
@@ -123,7 +134,6 @@ func (q *inquiry) askAbout(f figure, expression string, stretch providers.Stretc
 		q.down = true
 		q.failures = append(q.failures, q.server.failed(err))
 	}
-	return found
 }
 
 func (q *inquiry) answered(f figure) bool { return !q.down && !q.failed[f] }

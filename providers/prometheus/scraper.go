@@ -47,6 +47,11 @@ func NewScraper(topology lang.Topology, now func() time.Time) (*Scraper, error) 
 	if metrics == nil || len(metrics.Scrape) == 0 || metrics.Latency.IsZero() || metrics.Unit <= 0 {
 		return nil, fmt.Errorf("topology %q needs a metrics block with scrape, latency and its unit", topology.Name)
 	}
+	return newScraper(topology, now)
+}
+
+func newScraper(topology lang.Topology, now func() time.Time) (*Scraper, error) {
+	metrics := topology.Metrics
 	endpoints, err := newEndpoints(*metrics)
 	if err != nil {
 		return nil, err

@@ -23,7 +23,8 @@ const (
 
 // series is a counter, a gauge, a histogram or a summary, with one set of labels.
 type series struct {
-	name      string // with its labels
+	name      string         // with its labels
+	labels    model.LabelSet // of a counter or a gauge
 	value     record.Maybe[float64]
 	quantiles map[float64]float64
 	totals
@@ -70,7 +71,7 @@ func (p *page) levels(selector lang.Selector) []series {
 			continue
 		}
 		seen[name] = true
-		found = append(found, series{name: name, value: record.Some(sample.value)})
+		found = append(found, series{name: name, labels: sample.labels, value: record.Some(sample.value)})
 	}
 	return found
 }

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/common/model"
+
 	"github.com/vrebalance/vrb/lang"
 	"github.com/vrebalance/vrb/providers"
 )
@@ -67,11 +69,7 @@ func (s server) queryRange(ctx context.Context, expression string, stretch provi
 	found := matrix{}
 	var warnings []string
 	err := s.askInParts(ctx, expression, stretch, func(r reply) error {
-		for _, warning := range r.Warnings {
-			if warning != "" {
-				warnings = append(warnings, s.redact(warning))
-			}
-		}
+		warnings = append(warnings, s.warningsIn(r)...)
 		return found.add(r, stretch)
 	})
 	if err != nil {
@@ -80,9 +78,18 @@ func (s server) queryRange(ctx context.Context, expression string, stretch provi
 	return found, warnings, nil
 }
 
+func (s server) warningsIn(r reply) (warnings []string) {
+	for _, warning := range r.Warnings {
+		if warning != "" {
+			warnings = append(warnings, s.redact(warning))
+		}
+	}
+	return warnings
+}
+
 // askInParts halves a stretch that has too many samples for one query.
 func (s server) askInParts(ctx context.Context, expression string, stretch providers.Stretch, take func(reply) error) error {
-	r, err := s.askTwice(ctx, expression, stretch)
+	r, err := s.askRange(ctx, expression, stretch)
 	if err == nil {
 		return take(r)
 	}
@@ -98,13 +105,24 @@ func (s server) askInParts(ctx context.Context, expression string, stretch provi
 	return s.askInParts(ctx, expression, stretch.Part(half, stretch.Count), take)
 }
 
-// askTwice tries again only where the server was busy or starting.
-func (s server) askTwice(ctx context.Context, expression string, stretch providers.Stretch) (reply, error) {
+func (s server) askRange(ctx context.Context, expression string, stretch providers.Stretch) (reply, error) {
 	form := url.Values{
 		"query": {expression}, "step": {inSeconds(stretch.Interval.Milliseconds())},
 		"start": {inSeconds(stretch.End(0).UnixMilli())}, "end": {inSeconds(stretch.End(stretch.Count - 1).UnixMilli())},
 	}.Encode()
-	r, err := s.ask(ctx, form)
+	return s.askAgainIfBusy(ctx, "query_range", form)
+}
+
+// querySamples gives the very samples that the series have between two times.
+func (s server) querySamples(ctx context.Context, selector lang.Selector, from, to time.Time) (reply, error) {
+	return s.askAgainIfBusy(ctx, "query", url.Values{
+		"query": {fmt.Sprintf("%s[%s]", selector, model.Duration(to.Sub(from)))}, "time": {inSeconds(to.UnixMilli())},
+	}.Encode())
+}
+
+// askAgainIfBusy tries twice where the server was busy or starting.
+func (s server) askAgainIfBusy(ctx context.Context, route, form string) (reply, error) {
+	r, err := s.ask(ctx, route, form)
 	if !refusedWith(err, http.StatusServiceUnavailable) {
 		return r, err
 	}
@@ -112,7 +130,7 @@ func (s server) askTwice(ctx context.Context, expression string, stretch provide
 	case <-ctx.Done():
 		return r, err
 	case <-time.After(retryPause):
-		return s.ask(ctx, form)
+		return s.ask(ctx, route, form)
 	}
 }
 
@@ -120,10 +138,10 @@ func inSeconds(milliseconds int64) string {
 	return strconv.FormatFloat(float64(milliseconds)/1000, 'f', -1, 64)
 }
 
-func (s server) ask(ctx context.Context, form string) (reply, error) {
+func (s server) ask(ctx context.Context, route, form string) (reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, queryTimeout)
 	defer cancel()
-	request, err := s.request(ctx, form)
+	request, err := s.request(ctx, route, form)
 	if err != nil {
 		return reply{}, err
 	}
@@ -149,8 +167,8 @@ func (s server) ask(ctx context.Context, form string) (reply, error) {
 	}
 }
 
-func (s server) request(ctx context.Context, form string) (*http.Request, error) {
-	address := s.url.JoinPath("api/v1/query_range")
+func (s server) request(ctx context.Context, route, form string) (*http.Request, error) {
+	address := s.url.JoinPath("api/v1", route)
 	if len(form) <= maxGetBytes {
 		address.RawQuery = strings.TrimPrefix(address.RawQuery+"&"+form, "&")
 		return http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)

@@ -24,6 +24,8 @@ const (
 	eventsRole   role = "events"
 	backlogRole  role = "backlog"
 	failuresRole role = "failures"
+	producedRole role = "produced"
+	consumedRole role = "consumed"
 )
 
 // signal is one selector, followed across all the endpoints.

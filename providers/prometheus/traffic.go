@@ -23,6 +23,10 @@ func figureOf(r role, selector lang.Selector) figure {
 
 func (q *inquiry) readTraffic(observations []record.Observation) {
 	m := q.metrics
+	if m.FromCounters() {
+		q.readCounters(observations)
+		return
+	}
 	var timed timings
 	if m.LatencyQuery == "" {
 		timed = q.timings()

@@ -48,6 +48,6 @@ func (t Traffic) Fails(slo lang.SLO) bool {
 
 // IsWhole reports whether traffic has all the figures that its source should give.
 func (t Traffic) IsWhole(metrics *lang.Metrics) bool {
-	countsEvents := metrics != nil && (metrics.RateQuery != "" || !metrics.Events.IsZero())
+	countsEvents := metrics != nil && (metrics.RateQuery != "" || !metrics.Events.IsZero() || metrics.FromCounters())
 	return (t.Rate.Known || !countsEvents) && (t.Latency.Known || t.Rate == Some[lang.Rate](0))
 }

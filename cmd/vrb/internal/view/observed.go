@@ -26,6 +26,8 @@ type ObservedTopology struct {
 	Workers   map[string]*ObservedWorker   `json:"workers"`
 	// NoSignal is set where nothing is meant to measure the latency, and nothing did.
 	NoSignal bool `json:"no_signal,omitempty"`
+	// Resolution is that of a latency from counters that vrb polls.
+	Resolution record.Milliseconds `json:"resolution_ms,omitempty"`
 }
 
 // ObservedWorker is the range of what one worker's runtime said.
@@ -72,6 +74,9 @@ func NewObserved(config *lang.Config) Observed {
 		}
 		summary.Topologies[t.Name] = &ObservedTopology{
 			SLO: record.MillisecondsOf(t.SLO.Latency), Statistic: t.SLO.Percentile.String(), Workers: workers, NoSignal: t.Metrics == nil,
+		}
+		if t.Metrics != nil && t.Metrics.Poll > 0 {
+			summary.Topologies[t.Name].Resolution = record.MillisecondsOf(t.Metrics.Resolution())
 		}
 	}
 	return summary
@@ -123,6 +128,9 @@ func (t *ObservedTopology) latencies() terminal.Span {
 	text, style := t.Latency.format(latency), terminal.Plain
 	if t.AtLeast {
 		text, style = text+" or more", terminal.Yellow
+	}
+	if t.Latency != nil && t.Resolution > 0 {
+		text += ", to within " + latency(t.Resolution)
 	}
 	if t.Latency != nil && t.Latency.Max > t.SLO {
 		style = terminal.Red
