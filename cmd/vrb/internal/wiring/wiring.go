@@ -16,9 +16,12 @@ import (
 	"github.com/vrebalance/vrb/providers"
 	"github.com/vrebalance/vrb/providers/cgroup"
 	"github.com/vrebalance/vrb/providers/docker"
+	"github.com/vrebalance/vrb/providers/kafka"
 	"github.com/vrebalance/vrb/providers/kubernetes"
 	"github.com/vrebalance/vrb/providers/latencylog"
+	"github.com/vrebalance/vrb/providers/nats"
 	"github.com/vrebalance/vrb/providers/prometheus"
+	"github.com/vrebalance/vrb/providers/redis"
 	"github.com/vrebalance/vrb/providers/simulator"
 )
 
@@ -142,6 +145,14 @@ func (p *Providers) OpenMeter(topology lang.Topology) (providers.Meter, error) {
 		return silent{}, nil
 	case topology.Metrics.LatencyLog != "":
 		return latencylog.New(topology, p.Now), nil
+	case topology.Metrics.Kafka != nil:
+		return kafka.NewMeter(topology), nil
+	case topology.Metrics.NATS != nil:
+		return nats.NewMeter(topology), nil
+	case topology.Metrics.Redis != nil:
+		return redis.NewMeter(topology), nil
+	case topology.Metrics.FromCounters():
+		return prometheus.NewCounterMeter(topology)
 	default:
 		return prometheus.NewScraper(topology, p.Now)
 	}
