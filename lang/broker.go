@@ -54,10 +54,10 @@ func (m *Metrics) FromCounters() bool {
 
 // Resolution is how far a wait that two counters show may be from the true one.
 // A Prometheus server's also depends on how often it scrapes.
-func (m *Metrics) Resolution() time.Duration { return max(m.Poll, m.CommitInterval) }
+func (m *Metrics) Resolution() time.Duration { return m.Poll + m.CommitInterval }
 
-// FinestSLO is the lowest latency that counters of some resolution can vouch for.
-func FinestSLO(resolution time.Duration) time.Duration { return 2 * resolution }
+// FinestSLO is the lowest latency that counters can vouch for, if they move only so often.
+func FinestSLO(step time.Duration) time.Duration { return 2 * step }
 
 // KafkaCommitInterval is the default of Kafka's auto.commit.interval.ms.
 const KafkaCommitInterval = 5 * time.Second

@@ -28,7 +28,7 @@ func settlePoll(b *schema.Block, m *Metrics, slo time.Duration) {
 	if m.Prometheus == "" {
 		m.Poll = cmp.Or(m.Poll, defaultPoll(slo))
 	}
-	finest := FinestSLO(m.Resolution())
+	finest := FinestSLO(max(m.Poll, m.CommitInterval))
 	if slo == 0 || slo >= finest || !b.Sure("poll") {
 		return
 	}

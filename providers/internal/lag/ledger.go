@@ -76,7 +76,7 @@ func sum[T ~float64](a, b record.Maybe[T]) record.Maybe[T] {
 
 // judged fills in the latency, as far as it can be vouched for.
 func (s Signal) judged(traffic record.Traffic, worst record.Maybe[wait], doubt error) (record.Traffic, error) {
-	w, resolution := worst.Value, s.resolution()
+	w, grain := worst.Value, s.grain()
 	missed := w.length > s.SLO.Latency
 	if doubt != nil && traffic.Rate.Value == 0 {
 		traffic.Rate.Known = false // an idle topology would be cut
@@ -85,11 +85,11 @@ func (s Signal) judged(traffic record.Traffic, worst record.Maybe[wait], doubt e
 		return traffic, doubt
 	}
 	// What is too short to see is put in the middle of where it may lie.
-	traffic.Latency = record.Some(record.MillisecondsOf(max(w.length, resolution/2)))
+	traffic.Latency = record.Some(record.MillisecondsOf(max(w.length, grain/2)))
 	traffic.Percentile, traffic.AtLeast = record.Some(s.SLO.Percentile), w.atLeast || doubt != nil
-	if !missed && w.length+resolution > s.SLO.Latency {
+	if !missed && w.length+grain > s.SLO.Latency {
 		traffic.AtLeast = true
-		return traffic, fmt.Errorf("events wait nearly as long as the SLO allows, and the counters show that only to within %s", resolution)
+		return traffic, fmt.Errorf("events wait nearly as long as the SLO allows, and the counters may hide up to %s of a wait", grain)
 	}
 	return traffic, doubt
 }

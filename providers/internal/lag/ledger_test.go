@@ -86,7 +86,7 @@ func TestTheSecondMinute(t *testing.T) {
 		"steady":                   {polled, []partition{fine}, record.Met, 100, 300, 30, ""},
 		"the mean":                 {mean, []partition{{steady(0), steady(0.6).until(90, steady(0.2))}}, record.Met, 100, 400, 20, ""},
 		"too short to see":         {polled, []partition{{steady(0), steady(0)}}, record.Met, 100, 50, 0, ""},
-		"too near the SLO to tell": {polled, []partition{{steady(0), steady(0.95)}}, record.Censored, 100, 950, 95, "within 100ms"},
+		"too near the SLO to tell": {polled, []partition{{steady(0), steady(0.95)}}, record.Censored, 100, 950, 95, "hide up to 100ms"},
 		"idle":                     {polled, []partition{{still, still}}, record.Unmeasured, 0, unknown, 0, ""},
 		"one slow partition":       {polled, append(slices.Repeat([]partition{fine}, 30), partition{steady(0), steady(2)}), record.Missed, 3100, 2000, 1100, ""},
 		"the consumer dies":        {polled, []partition{{steady(0), steady(0).stopsAt(110)}}, record.Missed, 100, 7050, 1000, ""},
@@ -174,7 +174,7 @@ func TestThePercentileIsWithinTheResolutionOfTheTruth(t *testing.T) {
 		_, got, err := play(signal, 2, map[string]partition{"": {count(came), consumed}})
 		slices.Sort(waits)
 		truth := waits[len(waits)*95/100]
-		if off := math.Abs(float64(got.Latency.Value) - truth); err != nil || off > max(0.2*truth, float64(signal.resolution().Milliseconds())) {
+		if off := math.Abs(float64(got.Latency.Value) - truth); err != nil || off > max(0.2*truth, float64(signal.grain().Milliseconds())) {
 			t.Errorf("seed %d: got %.0f ms and %v, want %.0f ms", seed, got.Latency.Value, err, truth)
 		}
 	}

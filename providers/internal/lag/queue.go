@@ -94,7 +94,7 @@ func (q *queue) wait(from, to time.Time, s Signal) (w record.Maybe[wait], doubt 
 	unproduced, longestProduced := q.produced.gaps(from, to, s.longestGap())
 	unconsumed, longestConsumed := q.consumed.gaps(from, to, s.longestGap())
 	longest := max(longestProduced, longestConsumed, s.Step)
-	switch finest := lang.FinestSLO(s.resolution()); {
+	switch finest := lang.FinestSLO(s.grain()); {
 	case s.SLO.Latency < finest:
 		doubt = fmt.Errorf("the SLO is finer than the signal: the counters are sampled every %s, so set its latency to %s or more, or sample them more often", s.Step, finest)
 	case max(unproduced, unconsumed).Seconds() > s.tail()*to.Sub(from).Seconds():

@@ -23,7 +23,8 @@ func SignalOf(topology lang.Topology) Signal {
 	return Signal{SLO: topology.SLO, Step: topology.Metrics.Poll, Trail: topology.Metrics.CommitInterval}
 }
 
-func (s Signal) resolution() time.Duration { return max(s.Step, s.Trail) }
+// grain is how often the counters move at best, and so how much of a wait they may hide.
+func (s Signal) grain() time.Duration { return max(s.Step, s.Trail) }
 
 // longestGap is the most between two samples that still shows the SLO: half of
 // it, and some more for a sample that is late.
