@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [soak, real, linuxbed, kubernetes, flink, storm]
+  build-tags: [soak, real, linuxbed, kubernetes, flink, storm, kafka, lag]
 linters:
   default: standard
   enable:

@@ -8,7 +8,7 @@ LINTER ?= $(PINNED_LINTER)
 # $(call in-each-module,COMMAND) tries every module, and fails if any failed.
 in-each-module = status=0; for dir in $(MODULES); do echo "$$dir: $(1)"; (cd $$dir && $(1)) || status=1; done; exit $$status
 
-.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink test-storm figures bench bench-quotas bench-weeks bench-placement bench-real bench-cgroups bench-quiet bench-watch bench-flink bench-storm calibrate lint help
+.PHONY: build dist demo test test-race soak fuzz test-real test-faults test-install test-linux test-kubernetes test-flink test-storm test-kafka test-lag figures bench bench-quotas bench-weeks bench-placement bench-real bench-cgroups bench-quiet bench-watch bench-flink bench-storm calibrate lint help
 
 build: ## Build bin/vrb
 	go build -o bin/ ./cmd/vrb
@@ -54,6 +54,12 @@ test-flink: ## As root, test init against a throwaway Flink; .ci/run has no time
 
 test-storm: ## As root, test init against a throwaway Storm; .ci/run has no time for it
 	.ci/test-storm
+
+test-kafka: ## Test against a throwaway Kafka, which needs Java and Maven; takes two minutes
+	.ci/test-kafka $(TESTFLAGS)
+
+test-lag: ## As root, have watch hold an SLO from Redis's and NATS's counters alone; takes three minutes
+	.ci/test-lag $(TESTFLAGS)
 
 # One at a time, whatever -j says: each needs the machine to itself.
 figures: ## As root, rewrite every benchmark's tables and chart in docs/; takes over two hours
