@@ -24,11 +24,11 @@ import (
 )
 
 const (
-	slo       = 500 * time.Millisecond
-	interval  = 5 * time.Second
-	intervals = 30
-	cost      = 2 * time.Millisecond // of CPU, for each event
-	firstRate = 75                   // which doubles half-way
+	heldSLO       = 500 * time.Millisecond
+	watchInterval = 5 * time.Second
+	intervals     = 30
+	cost          = 2 * time.Millisecond // of CPU, for each event
+	firstRate     = 75                   // which doubles half-way
 )
 
 const watched = `node "gw" {
@@ -119,7 +119,7 @@ func TestWatchHoldsTheSLOOfANATSConsumer(t *testing.T) {
 
 func holdsThroughADoubling(t *testing.T, kind, url, block string, send func(string)) {
 	var tr truth
-	config := write(t, "main.vrb.hcl", fmt.Sprintf(watched, interval, slo, block, startConsumer(t, kind, url, &tr)))
+	config := write(t, "main.vrb.hcl", fmt.Sprintf(watched, watchInterval, heldSLO, block, startConsumer(t, kind, url, &tr)))
 	vrb := func(args ...string) *bytes.Buffer {
 		var stdout, stderr bytes.Buffer
 		process := exec.CommandContext(t.Context(), os.Args[0], append([]string{"vrb"}, args...)...)
@@ -140,12 +140,12 @@ func holdsThroughADoubling(t *testing.T, kind, url, block string, send func(stri
 	})
 	var truths []record.Milliseconds
 	stop := repeat(t, func(context.Context) {
-		time.Sleep(interval)
+		time.Sleep(watchInterval)
 		if truths = append(truths, tr.p95().Or(1e9)); len(truths) == intervals/2 {
 			rate.Store(2 * firstRate)
 		}
 	})
-	vrb("watch", "-for", (intervals * interval).String())
+	vrb("watch", "-for", (intervals * watchInterval).String())
 	stop()
 
 	rows, err := csv.NewReader(vrb("observations", "export")).ReadAll()
@@ -161,7 +161,7 @@ func holdsThroughADoubling(t *testing.T, kind, url, block string, send func(stri
 		used += cell(row, "cpu_usage_m") / float64(len(rows)-1)
 		seen = append(seen, cell(row, "latency_ms"))
 	}
-	missed := len(slices.DeleteFunc(slices.Clone(truths), func(p95 record.Milliseconds) bool { return p95 <= record.MillisecondsOf(slo) }))
+	missed := len(slices.DeleteFunc(slices.Clone(truths), func(p95 record.Milliseconds) bool { return p95 <= record.MillisecondsOf(heldSLO) }))
 	t.Logf("%d of %d intervals missed, with a mean of %.0fm given and %.0fm used\ntrue p95s: %.0f\nvrb's:     %.0f", missed, len(truths), given, used, truths, seen)
 	if missed > 1 || given == 0 || given > 3*used {
 		t.Error("want the SLO held, and the limit brought near the use")
