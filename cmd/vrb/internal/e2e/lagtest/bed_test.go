@@ -99,8 +99,8 @@ func repeat(t *testing.T, do func(context.Context)) (stop func()) {
 }
 
 // inBursts sends some events at once, at random moments with a mean time between them.
-func inBursts(t *testing.T, size int, every time.Duration, send func(stamp string)) (stop func()) {
-	return repeat(t, func(context.Context) {
+func inBursts(t *testing.T, size int, every time.Duration, send func(stamp string)) {
+	repeat(t, func(context.Context) {
 		for range size {
 			send(stamp())
 		}
