@@ -13,7 +13,7 @@ import (
 )
 
 // brokerBlocks may each stand in a metrics block in place of its selectors.
-var brokerBlocks = []string{"kafka", "nats", "redis"}
+var brokerBlocks = []string{"kafka", "nats", "redis", "mqtt"}
 
 const exampleBrokers = `["127.0.0.1:9092"]`
 
@@ -46,6 +46,8 @@ func (d *decoder) decodeBroker(b *schema.Block, m *Metrics) bool {
 		d.decodeNATS(block, m)
 	case kind == "redis":
 		d.decodeRedis(block, m)
+	case kind == "mqtt":
+		d.decodeMQTT(block, m)
 	}
 	return true
 }

@@ -133,6 +133,7 @@ func (d digest) metrics(m *Metrics) {
 	d.text("rate_query", m.RateQuery, "")
 	d.text("cadvisor_labels", m.CAdvisorLabels.String(), "")
 	d.counters(m)
+	d.mqtt(m.MQTT)
 	whole(d, "unit", m.Unit, time.Second)
 	whole(d, "window", m.Window, 0)
 	if m.Statistic != nil {

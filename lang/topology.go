@@ -101,6 +101,8 @@ type Metrics struct {
 	Kafka *Kafka
 	NATS  *NATS
 	Redis *Redis
+	// MQTT too stands in place of every URL and selector, but times each message.
+	MQTT *MQTT
 	// Poll is how often the counters are read, unless Prometheus does that.
 	Poll time.Duration
 	// CommitInterval is how long the count of what was consumed may trail the truth.

@@ -147,12 +147,7 @@ func (s *sizing) holdIfIncomplete() bool {
 // holdIfUnmeasured keeps a cut from resting on earlier intervals alone, and names the series that is missing.
 func (s *sizing) holdIfUnmeasured() {
 	newest, slo := s.record.Newest(), s.topology.SLO.Percentile
-	latency, rate := "latency_ms", "rate_per_s"
-	if metrics := s.topology.Metrics; metrics != nil && metrics.LatencyLog != "" {
-		latency, rate = "latency_log", "latency_log"
-	} else if metrics != nil {
-		latency, rate = metrics.Latency.String(), cmp.Or(metrics.Events.String(), metrics.Latency.String())
-	}
+	latency, rate := sourcesOf(s.topology.Metrics)
 	var why string
 	switch {
 	case newest.DoubtedRate > 0:
@@ -171,6 +166,24 @@ func (s *sizing) holdIfUnmeasured() {
 		why = fmt.Sprintf("the newest interval has no latency (%s)", latency)
 	}
 	s.holdAndWarn(MissingMetrics, why)
+}
+
+// sourcesOf names where a latency and a rate should have come from.
+func sourcesOf(metrics *lang.Metrics) (latency, rate string) {
+	switch {
+	case metrics == nil:
+		return "latency_ms", "rate_per_s"
+	case metrics.LatencyLog != "":
+		return "latency_log", "latency_log"
+	case metrics.MQTT != nil:
+		return "mqtt", "mqtt"
+	case !metrics.Produced.IsZero():
+		return metrics.Consumed.String(), metrics.Produced.String()
+	case metrics.FromCounters():
+		return "the broker's counters", "the broker's counters"
+	default:
+		return metrics.Latency.String(), cmp.Or(metrics.Events.String(), metrics.Latency.String())
+	}
 }
 
 // holdIfStalled tells a pipeline that hangs from one that idles. No event

@@ -19,6 +19,7 @@ import (
 	"github.com/vrebalance/vrb/providers/kafka"
 	"github.com/vrebalance/vrb/providers/kubernetes"
 	"github.com/vrebalance/vrb/providers/latencylog"
+	"github.com/vrebalance/vrb/providers/mqtt"
 	"github.com/vrebalance/vrb/providers/nats"
 	"github.com/vrebalance/vrb/providers/prometheus"
 	"github.com/vrebalance/vrb/providers/redis"
@@ -143,6 +144,8 @@ func (p *Providers) OpenMeter(topology lang.Topology) (providers.Meter, error) {
 		return p.world.Meter(topology.Name), nil
 	case topology.Metrics == nil:
 		return silent{}, nil
+	case topology.Metrics.MQTT != nil:
+		return mqtt.New(topology), nil
 	case topology.Metrics.LatencyLog != "":
 		return latencylog.New(topology, p.Now), nil
 	case topology.Metrics.Kafka != nil:
