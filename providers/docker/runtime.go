@@ -38,6 +38,7 @@ const (
 type Runtime struct {
 	connection
 	address string
+	isHere  bool // the engine is reached through a socket or a pipe of this machine
 	local   local
 	scale   atomic.Pointer[scale] // nil until it is needed
 
@@ -60,7 +61,7 @@ func New(config lang.Runtime) (*Runtime, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the Docker engine at %s: %w", displayed(address), err)
 	}
-	r := &Runtime{connection: connection, address: displayed(address)}
+	r := &Runtime{connection: connection, address: displayed(address), isHere: address.Scheme == "unix" || address.Scheme == "npipe"}
 	if address.Scheme == "unix" && runtime.GOOS == "linux" {
 		r.local.root = "/"
 	}

@@ -39,7 +39,7 @@ type sources struct {
 
 func (s *sources) all() []source {
 	return []source{
-		{"from-docker", "Start from the running containers, or those of the Compose `PROJECT`", s.withMetrics(running.FromDocker)},
+		{"from-docker", "Start from the running containers, or those of the Compose `PROJECT`", s.withMetrics(s.fromDocker)},
 		{"from-kubernetes", "Start from the pods of `NAMESPACE`", s.withMetrics(running.FromKubernetes)},
 		{"from-flink", "Start from the job that runs on the Flink cluster at `URL`", s.withMetrics(flink.Import)},
 		{"from-flux", "Start from the Storm topology in a Flux `FILE`", s.withMetrics(func(_ context.Context, path string) (*draft.Draft, error) {
@@ -64,6 +64,13 @@ func (s *sources) withMetrics(read func(context.Context, string) (*draft.Draft, 
 		found.text = found.draft.Source()
 		return found, nil
 	}
+}
+
+func (s *sources) fromDocker(ctx context.Context, project string) (*draft.Draft, error) {
+	if len(s.metrics) > 0 {
+		return running.WorkersFromDocker(ctx, project)
+	}
+	return running.FromDocker(ctx, project)
 }
 
 func fromStorm(ctx context.Context, url string) (drafted, error) {

@@ -14,15 +14,23 @@ import (
 	"github.com/vrebalance/vrb/lang"
 )
 
-// Draft is a configuration of one node and one topology.
+// Draft is a configuration of one node and, as a rule, one topology.
 type Draft struct {
 	Node     Node
 	Topology string
 	Comments []string // on the topology
 	Workers  []Worker
 	LeftOut  []Worker // are written as comments
-	Graph    []Vertex // has no cycle, and no source that nothing reads
-	Warnings []string // are in the file too
+	// Bystanders are written as comments too, since they do not read from the broker.
+	Bystanders []Worker
+	Graph      []Vertex // has no cycle, and no source that nothing reads
+	Warnings   []string // are in the file too
+
+	// Broker measures the topology, unless [Draft.SetMetrics] is called. Candidates might, and are written as comments.
+	Broker     *Broker
+	Candidates []Broker
+	// Others are further topologies on the same node.
+	Others []*Draft
 
 	variables    []block
 	metrics, slo []Attribute
@@ -55,7 +63,11 @@ func (d *Draft) Source() string {
 		head.comments = append(head.comments, "Note: "+warning)
 	}
 	file := hclwrite.NewEmptyFile()
-	appendBlocks(file.Body(), slices.Concat([]block{head}, d.variables, []block{d.Node.block(), d.topology()}))
+	blocks, taken := slices.Concat([]block{head}, d.variables, []block{d.Node.block()}), names{}
+	for _, t := range d.Topologies() {
+		blocks = append(blocks, t.topology(taken.give(t.Topology)))
+	}
+	appendBlocks(file.Body(), blocks)
 	return string(hclwrite.Format(file.Bytes()))
 }
 
@@ -70,12 +82,14 @@ func (n Node) block() block {
 // GuessedSLO is the latency that a draft asks for.
 const GuessedSLO = 200 * time.Millisecond
 
-func (d *Draft) topology() block {
-	latency := Text("latency", GuessedSLO.String()).Guessed("the latency to stay within; every limit follows from it")
-	blocks := []block{{kind: "slo", attributes: slices.Concat([]Attribute{latency}, d.slo)}, metricsToFillIn}
-	if d.metrics != nil {
-		blocks[1] = block{kind: "metrics", attributes: d.metrics}
+func (d *Draft) topology(label string) block {
+	slo := GuessedSLO
+	if d.Broker != nil {
+		slo = d.Broker.SLO
 	}
+	latency := Text("latency", slo.String()).Guessed("the latency to stay within; every limit follows from it")
+	blocks := []block{{kind: "slo", attributes: slices.Concat([]Attribute{latency}, d.slo)}}
+	blocks = append(blocks, d.metricsBlocks()...)
 	taken, workers := names{}, map[string]string{}
 	for _, w := range d.Workers {
 		workers[w.Name] = taken.give(w.Name)
@@ -85,6 +99,10 @@ func (d *Draft) topology() block {
 		blocks = append(blocks, block{kind: "worker", label: taken.give(w.Name), attributes: w.Attributes}.
 			commentedOut("It looks like a database, a broker or monitoring, which others may depend on. To size it too:"))
 	}
+	for _, w := range d.Bystanders {
+		blocks = append(blocks, block{kind: "worker", label: taken.give(w.Name), attributes: w.Attributes}.
+			commentedOut("It is not known to read what a metrics block measures. If this latency depends on it:"))
+	}
 	blocks = append(blocks, graphBlocks(d.Graph, workers)...)
-	return block{comments: d.Comments, kind: "topology", label: names{}.give(d.Topology), blocks: blocks}
+	return block{comments: d.Comments, kind: "topology", label: label, blocks: blocks}
 }

@@ -19,7 +19,7 @@ type Metrics struct {
 }
 
 var metricsToFillIn = block{comments: []string{
-	"To size the workers, vrb must read their latency. Fill this in:",
+	"With no latency to read, vrb sizes the workers cautiously and cannot check the SLO. Fill this in:",
 	"metrics {",
 	`  scrape  = ["http://127.0.0.1:9101/metrics"]`,
 	`  latency = "pipeline_latency_seconds" # a histogram or a summary, end to end`,

@@ -4,6 +4,7 @@
 package running
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,8 +25,18 @@ var onePipeline = draft.Guess("all these workers are one pipeline. Remove any th
 // serviceForm is what Compose makes, though a label can hold anything.
 var serviceForm = regexp.MustCompile(`^[\w.-]+/[\w.-]+$`)
 
-// FromDocker makes a worker of each service of a Compose project.
+// FromDocker makes a worker of each service of a Compose project. Where the engine
+// also runs their broker, it makes a topology of each flow there, and its consumers.
 func FromDocker(ctx context.Context, project string) (*draft.Draft, error) {
+	return fromDocker(ctx, project, protocols)
+}
+
+// WorkersFromDocker asks no broker, for when the metrics are known.
+func WorkersFromDocker(ctx context.Context, project string) (*draft.Draft, error) {
+	return fromDocker(ctx, project, nil)
+}
+
+func fromDocker(ctx context.Context, project string, known []protocol) (*draft.Draft, error) {
 	engine, err := docker.New(lang.Runtime{})
 	if err != nil {
 		return nil, err
@@ -35,17 +46,18 @@ func FromDocker(ctx context.Context, project string) (*draft.Draft, error) {
 	if err != nil {
 		return nil, err
 	}
-	return ofContainers(containers, project)
+	return ofContainers(ctx, containers, project, known)
 }
 
 // unit is a service, or a container that is in none.
 type unit struct {
-	project, name  string
-	infrastructure bool
+	project, name, image string
+	docker.Network       // of all its replicas
 }
 
-func ofContainers(containers []docker.Running, project string) (*draft.Draft, error) {
-	units := unitsOf(containers)
+func ofContainers(ctx context.Context, containers []docker.Running, project string, known []protocol) (*draft.Draft, error) {
+	all := unitsOf(containers)
+	units := slices.Clone(all)
 	if len(units) == 0 {
 		return nil, errors.New("no container is running on the Docker engine: start them first, or set DOCKER_HOST to theirs")
 	}
@@ -65,33 +77,43 @@ func ofContainers(containers []docker.Running, project string) (*draft.Draft, er
 	} else if units[0].project != "" {
 		d.Topology = units[0].project
 	}
+	var workers []*unit
 	for _, u := range units {
-		if u.infrastructure {
+		if isInfrastructure(u.name, u.image) {
 			d.LeftOut = append(d.LeftOut, u.worker())
 		} else {
-			d.Workers = append(d.Workers, u.worker())
+			workers, d.Workers = append(workers, &u), append(d.Workers, u.worker())
 		}
 	}
 	if len(d.Workers) == 0 {
 		return nil, errors.New("only databases, brokers and monitoring are running on the Docker engine: start the pipeline's own containers first")
 	}
-	return d, nil
+	divide(d, readingsOn(ctx, d, serversFor(all, workers, known), all, workers), workers)
+	return d, ctx.Err()
 }
 
 // unitsOf gives each once, sorted by project.
-func unitsOf(containers []docker.Running) []unit {
-	units := make([]unit, len(containers))
-	for i, c := range containers {
-		if units[i].name = c.Name; serviceForm.MatchString(c.Service) {
-			units[i].project, units[i].name, _ = strings.Cut(c.Service, "/")
+func unitsOf(containers []docker.Running) (units []unit) {
+	for _, c := range containers {
+		u := unit{name: c.Name, image: c.Image, Network: c.Network}
+		if serviceForm.MatchString(c.Service) {
+			u.project, u.name, _ = strings.Cut(c.Service, "/")
 		}
-		units[i].infrastructure = isInfrastructure(units[i].name, c.Image)
+		i, found := slices.BinarySearchFunc(units, u, func(a, b unit) int {
+			return cmp.Or(cmp.Compare(a.project, b.project), cmp.Compare(a.name, b.name))
+		})
+		if !found {
+			units = slices.Insert(units, i, u)
+			continue
+		}
+		all := &units[i]
+		all.Addresses, all.Ports = slices.Concat(all.Addresses, c.Addresses), slices.Concat(all.Ports, c.Ports)
+		all.Connections, all.Seen = slices.Concat(all.Connections, c.Connections), all.Seen && c.Seen
 	}
-	slices.SortFunc(units, func(a, b unit) int { return slices.Compare([]string{a.project, a.name}, []string{b.project, b.name}) })
-	return slices.Compact(units)
+	return units
 }
 
-func (u unit) worker() draft.Worker {
+func (u *unit) worker() draft.Worker {
 	target := draft.Text("service", u.project+"/"+u.name)
 	if u.project == "" {
 		target = draft.Text("container", u.name)

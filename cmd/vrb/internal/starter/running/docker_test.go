@@ -34,7 +34,7 @@ func TestAServiceIsOneWorker(t *testing.T) {
 		"etl":         "etl.parse=etl/parse etl.sink-v2=etl/sink.v2",
 		AllContainers: "pipeline.odd=odd pipeline.parse=parse pipeline.parse-2=etl/parse pipeline.sink-v2=etl/sink.v2",
 	} {
-		d, err := ofContainers(containers, project)
+		d, err := ofContainers(t.Context(), containers, project, nil)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -47,19 +47,19 @@ func TestAServiceIsOneWorker(t *testing.T) {
 }
 
 func TestNothingToImport(t *testing.T) {
-	_, err := ofContainers(nil, AllContainers)
+	_, err := ofContainers(t.Context(), nil, AllContainers, nil)
 	drafttest.WantError(t, err, "no container is running")
-	_, err = ofContainers(containers, "elt")
+	_, err = ofContainers(t.Context(), containers, "elt", nil)
 	drafttest.WantError(t, err, `"elt"`, "containers of no project, project etl")
 }
 
 func TestDatabasesAndBrokersAreCommentedOut(t *testing.T) {
-	d, err := ofContainers([]docker.Running{
+	d, err := ofContainers(t.Context(), []docker.Running{
 		{Name: "parse", Image: "plant/kafka-parser:2"},
 		{Name: "postgres", Image: "sha256:4f6c"},
 		{Name: "store", Image: "mirror.test:5000/library/redis:7@sha256:4f6c"},
 		{Name: "etl-bus-1", Service: "etl/bus", Image: "eclipse-mosquitto"},
-	}, AllContainers)
+	}, AllContainers, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
