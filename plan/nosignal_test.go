@@ -12,9 +12,9 @@ import (
 
 var silence record.Traffic
 
-func (o outcome) heldFor(worker int, code plan.Cause) outcome {
+func (o outcome) heldFor(code plan.Cause) outcome {
 	o.t.Helper()
-	if hold := o.Changes[worker].Hold; hold == nil || hold.Code != code {
+	if hold := o.Changes[0].Hold; hold == nil || hold.Code != code {
 		o.t.Errorf("the hold is %v, want %s", hold, code)
 	}
 	return o
@@ -61,10 +61,10 @@ func TestWithNoSignalACutNeedsItsRecord(t *testing.T) {
 	s := newScene(t, oneWorker, "")
 	s.observe(20, silence, sample(1000, 10, 0))
 	s.connect(1000)
-	s.next().gives(0, 1000, 1000).heldFor(0, plan.Waiting)
+	s.next().gives(0, 1000, 1000).heldFor(plan.Waiting)
 	s.observe(10, silence, sample(1000, 10, 0))
 	s.next().gives(0, 500, 500)
-	if p := s.weekly().gives(0, 1000, 1000).heldFor(0, plan.ShortRecord); p.Changes[0].Possible != 500 || p.Topologies[0].Replay.AcceptedBy != "30m" {
+	if p := s.weekly().gives(0, 1000, 1000).heldFor(plan.ShortRecord); p.Changes[0].Possible != 500 || p.Topologies[0].Replay.AcceptedBy != "30m" {
 		t.Errorf("%s is possible, by %+v", p.Changes[0].Possible, p.Topologies[0].Replay)
 	}
 
@@ -77,10 +77,10 @@ func TestWithNoSignalACutNeedsItsRecord(t *testing.T) {
 	s.fixed().gives(0, 500, 500)
 
 	s.config.Quotas.Guard = false
-	s.next().gives(0, 500, 500).heldFor(0, plan.Waiting)
+	s.next().gives(0, 500, 500).heldFor(plan.Waiting)
 
 	s.snapshot.Now = s.snapshot.Now.Add(7 * time.Hour)
-	s.fixed().heldFor(0, plan.MissingMetrics)
+	s.fixed().heldFor(plan.MissingMetrics)
 }
 
 func TestASignalThatIsMissingIsNotNoSignal(t *testing.T) {
@@ -93,7 +93,7 @@ func TestASignalThatIsMissingIsNotNoSignal(t *testing.T) {
 			spoil(s)
 			s.observe(400, silence, sample(1000, 10, 0))
 			for _, p := range []outcome{s.fixed(), s.next()} {
-				if p.gives(0, 1000, 1000).heldFor(0, plan.MissingMetrics); p.Topologies[0].NoSignal {
+				if p.gives(0, 1000, 1000).heldFor(plan.MissingMetrics); p.Topologies[0].NoSignal {
 					t.Error("it is said to have no signal")
 				}
 			}
@@ -108,8 +108,8 @@ func TestWithNoSignalNothingIsCutBlindly(t *testing.T) {
 		s := newScene(t, oneWorker, "")
 		s.observe(60, silence, usual)
 		s.connect(1000)
-		s.fixed().gives(0, 1000, 1000).heldFor(0, plan.MissingMetrics)
-		s.next().gives(0, 1000, 1000).heldFor(0, plan.MissingMetrics)
+		s.fixed().gives(0, 1000, 1000).heldFor(plan.MissingMetrics)
+		s.next().gives(0, 1000, 1000).heldFor(plan.MissingMetrics)
 	}
 }
 
