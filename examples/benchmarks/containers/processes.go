@@ -70,6 +70,20 @@ func engineShare(work func() error) (float64, error) {
 	return float64(after-before) / float64(time.Since(start)), err
 }
 
+// cpuDuring is the time that a process uses during some work.
+func cpuDuring(pid int, work func() error) (time.Duration, error) {
+	process, err := procfs.NewProc(pid)
+	if err != nil {
+		return 0, err
+	}
+	before, err := process.Stat()
+	if err = errors.Join(err, work()); err != nil {
+		return 0, err
+	}
+	after, err := process.Stat()
+	return time.Duration((after.CPUTime() - before.CPUTime()) * float64(time.Second)), err
+}
+
 // peakMemory is in bytes. The figure that wait gives would count this process's too.
 func peakMemory(pid int) (uint64, error) {
 	process, err := procfs.NewProc(pid)

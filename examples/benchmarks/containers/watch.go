@@ -25,6 +25,8 @@ const (
 	watchedRate = 1000 // records a second, in each pipeline
 	mostShare   = 0.01 // of a core
 	mostMemory  = 50e6 // bytes
+	// starting is enough for the first pass.
+	starting = 5 * time.Second
 )
 
 // workspace is a directory in which the vrb command sizes all ten containers of two pipelines.
@@ -34,6 +36,7 @@ type workspace struct{ vrb, dir string }
 type expense struct {
 	share, engineShare float64 // of a core
 	memory             uint64
+	startAndStop       time.Duration // of CPU
 }
 
 func costOfWatch(ctx context.Context, o options) (_ page.Section, err error) {
@@ -68,10 +71,11 @@ func costOfWatch(ctx context.Context, o options) (_ page.Section, err error) {
 func (e expense) section(idle float64, length time.Duration) page.Section {
 	percent := func(share float64) string { return fmt.Sprintf("%.2f%% of a core", 100*share) }
 	return page.Section{
-		Caption: fmt.Sprintf("One run of %.0f s, start and stop included.", length.Seconds()),
+		Caption: fmt.Sprintf("One run of %.0f s, from %.0f s after its start.", length.Seconds(), starting.Seconds()),
 		Table: page.Table{
 			{"Measure", "Figure", "Target", "Result"},
 			{"CPU of `vrb watch`", percent(e.share), fmt.Sprintf("%g%%", 100*mostShare), page.Result(e.share <= mostShare)},
+			{"CPU to start and to stop, once", fmt.Sprintf("%.2f s", e.startAndStop.Seconds()), "–", "–"},
 			{"Its peak resident memory", fmt.Sprintf("%.1f MB", float64(e.memory)/1e6), fmt.Sprintf("%g MB", mostMemory/1e6), page.Result(e.memory <= mostMemory)},
 			{"CPU of the Docker engine meanwhile", percent(e.engineShare), "–", "–"},
 			{"CPU of the Docker engine with no vrb", percent(idle), "–", "–"},
@@ -133,18 +137,23 @@ func (w workspace) watch(ctx context.Context, length time.Duration) (took expens
 	var printed bytes.Buffer
 	watch := w.command(ctx, "watch")
 	watch.Stdout, watch.Stderr = &printed, &printed
-	start := time.Now()
 	if err := watch.Start(); err != nil {
 		return took, err
 	}
-	took.engineShare, err = engineShare(func() error { return contest.WallClock{}.Sleep(ctx, length) })
+	var running time.Duration
+	if err = (contest.WallClock{}).Sleep(ctx, starting); err == nil {
+		running, err = cpuDuring(watch.Process.Pid, func() (err error) {
+			took.engineShare, err = engineShare(func() error { return contest.WallClock{}.Sleep(ctx, length) })
+			return err
+		})
+	}
 	var unread error
 	took.memory, unread = peakMemory(watch.Process.Pid)
 	if err := errors.Join(err, unread, w.checkHealth(ctx), watch.Process.Signal(os.Interrupt), watch.Wait()); err != nil {
 		return took, fmt.Errorf("%w\n%s", err, &printed)
 	}
 	program.Progress("vrb watch printed:\n%s", &printed)
-	took.share = float64(watch.ProcessState.UserTime()+watch.ProcessState.SystemTime()) / float64(time.Since(start))
+	took.share, took.startAndStop = float64(running)/float64(length), watch.ProcessState.UserTime()+watch.ProcessState.SystemTime()-running
 	return took, nil
 }
 
