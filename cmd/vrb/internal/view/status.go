@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vrebalance/vrb/cmd/vrb/internal/view/terminal"
@@ -29,7 +30,7 @@ func Status(out *terminal.Stream, s engine.Status) {
 		topologies.Add(plain(t.Name), plain(slo), seen, plain(load(t)), misses(t.Misses, t.Intervals, t.Budget), plain(percent(t.Budget)), when)
 		for _, w := range t.Workers {
 			workers.Add(plain(shortName(t.Name, w.Name)), plain(cmp.Or(w.Node, unknown)), plain(limit(w)),
-				plain(maybe(w.Usage, usage)), plain(maybe(w.Throttled, percent)), terminal.Yellow.Text(notes(w)))
+				plain(maybe(w.Usage, usage)), plain(maybe(w.Throttled, percent)), terminal.Yellow.Text(notes(w, slices.Contains(s.Guard.Lends, w.Address))))
 		}
 	}
 	out.Table(topologies)
@@ -103,7 +104,7 @@ func limit(w engine.WorkerStatus) string {
 	return w.Limit.String()
 }
 
-func notes(w engine.WorkerStatus) string {
+func notes(w engine.WorkerStatus, lent bool) string {
 	var notes []string
 	note := func(applies bool, text string) {
 		if applies {
@@ -111,7 +112,7 @@ func notes(w engine.WorkerStatus) string {
 		}
 	}
 	note(w.Replicas.Or(1) > 1, Count(w.Replicas.Value, "replica"))
-	note(w.Lent.Value >= 1, "lent "+usage(w.Lent.Value)+" more")
+	note(lent && w.Lent.Value >= 1, "lent "+usage(w.Lent.Value)+" more")
 	note(!w.Adopted, "not adopted")
 	note(w.Pinned, "pinned")
 	note(w.Paused, "paused")
