@@ -45,9 +45,10 @@ func (r *rig) enforced(name string) record.Limit {
 // eachTick calls do between the lender's ticks.
 func (r *rig) eachTick(do func()) { r.Cleanup(r.world.Every(70*time.Millisecond, do)) }
 
-func (r *rig) misses(topology int) (missed int) {
-	for _, o := range r.observations(r.config.Topologies[topology].Name) {
-		if o.Verdict(r.config.Topologies[topology].SLO) != record.Met {
+// misses are those of topology etl.
+func (r *rig) misses() (missed int) {
+	for _, o := range r.observations("etl") {
+		if o.Verdict(r.config.Topologies[0].SLO) != record.Met {
 			missed++
 		}
 	}
@@ -61,7 +62,7 @@ func TestLoansHoldTheSLOThroughStepsWithLittleToSpare(t *testing.T) {
 	for _, o := range r.observations("etl")[1:] {
 		charged, used = charged+float64(o.TotalLimit().Value), used+float64(o.Workers[0].Usage.Value+o.Workers[1].Usage.Value)
 	}
-	if missed := r.misses(0); missed > 0 || charged > 1.4*used {
+	if missed := r.misses(); missed > 0 || charged > 1.4*used {
 		t.Errorf("%d intervals missed, at %.2f times the use", missed, charged/used)
 	}
 	for _, entry := range r.history() {
@@ -129,7 +130,7 @@ func TestLoansOnAFullNodeGoByPriority(t *testing.T) {
 	for i := range etl {
 		used += (etl[i].Workers[0].Usage.Value + etl[i].Workers[1].Usage.Value + pred[i].Workers[0].Usage.Value) / record.Usage(len(etl))
 	}
-	if missed := r.misses(0); missed > 0 || highest > 1000 || used < 800 || used > 1050 {
+	if missed := r.misses(); missed > 0 || highest > 1000 || used < 800 || used > 1050 {
 		t.Errorf("the important topology missed %d intervals; of 1000m, limits took up to %s and %.0fm was used", missed, highest, used)
 	}
 }
@@ -161,8 +162,8 @@ func TestPauseAllTurnsLoansIntoLimitsBeforeItReturns(t *testing.T) {
 		r.eachTick(func() { seen[r.enforced("a")] = true })
 	})
 	r.watch(9, engine.WatchOptions{})
-	if a := r.reading("a"); len(seen) != 1 || !seen[a.Limit] || a.Limit < 270 || r.misses(0) > 0 || r.enforced("c") != 60 {
-		t.Errorf("it had %v and is left with %s, after %d misses; c has %s", seen, a.Limit, r.misses(0), r.enforced("c"))
+	if a := r.reading("a"); len(seen) != 1 || !seen[a.Limit] || a.Limit < 270 || r.misses() > 0 || r.enforced("c") != 60 {
+		t.Errorf("it had %v and is left with %s, after %d misses; c has %s", seen, a.Limit, r.misses(), r.enforced("c"))
 	}
 }
 
@@ -183,8 +184,8 @@ func TestWhenLendingEndsTheBaseIsEnough(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := lending(t, stepping(1.5, 0.5))
 			r.watch(11, options(r))
-			if a := r.reading("a"); a.Lent.Known || a.Limit < 320 || r.misses(0) > 0 {
-				t.Errorf("it is left with %s, lent %+v, after %d misses", a.Limit, a.Lent, r.misses(0))
+			if a := r.reading("a"); a.Lent.Known || a.Limit < 320 || r.misses() > 0 {
+				t.Errorf("it is left with %s, lent %+v, after %d misses", a.Limit, a.Lent, r.misses())
 			}
 		})
 	}

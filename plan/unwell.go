@@ -93,7 +93,9 @@ func (s *sizing) delay(worker int) (Reason, bool) {
 		return Reason{}, false
 	}
 	lent := s.observed[worker].lent // whose base goes by the whole delay, and needs only a record of it
-	standing := s.record.Trailing(func(in history.Interval) bool { return lent || in.Workers[worker].Limit == newest.Workers[worker].Limit })
+	standing := s.record.Trailing(func(in history.Interval) bool {
+		return lent || in.Workers[worker].Limit == newest.Workers[worker].Limit
+	})
 	stood := newest.End.Sub(standing[0].End) + standing[0].Window
 	if stood >= s.quotas.CutDelay || len(standing) == record.RecentIntervals {
 		return Reason{}, false

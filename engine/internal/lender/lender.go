@@ -104,8 +104,8 @@ func (l *Lender) Lend() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, n := range l.nodes {
-		for i := len(n.borrowers) - 1; i >= 0; i-- {
-			if b := n.borrowers[i]; b.poll() != nil {
+		for _, b := range slices.Backward(n.borrowers) { // so that one which is dropped moves none that is to come
+			if b.poll() != nil {
 				_ = l.end(n, b) // nothing is left to restore
 			}
 		}

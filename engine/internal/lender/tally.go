@@ -8,8 +8,8 @@ import (
 	"github.com/vrebalance/vrb/state/record"
 )
 
-// fewSeconds is the length of a trough or a peak.
-const fewSeconds = 2 * time.Second
+// sustained is how long use must last to be a trough or a peak.
+const sustained = 2 * time.Second
 
 // tally sums up an instance's ticks for the record.
 type tally struct {
@@ -27,14 +27,14 @@ type interval struct {
 func (t *tally) see(before, now providers.Account) {
 	elapsed := now.At.Sub(before.At)
 	t.age += elapsed
-	length := min(t.age-elapsed/2, fewSeconds) // about a plain mean at first
+	length := min(t.age-elapsed/2, sustained) // about a plain mean at first
 	t.use = smooth(t.use, usage(now.Used-before.Used, elapsed), elapsed, length)
 	t.limit = smooth(t.limit, record.Usage(before.Limit), elapsed, length)
 
 	t.elapsed += elapsed
 	t.lent += cpuTime(before.Limit-before.Base, elapsed)
 	t.stalled += now.Stalled - before.Stalled
-	if t.age >= fewSeconds/2 {
+	if t.age >= sustained/2 {
 		t.trough, t.peak = record.Some(min(t.trough.Or(t.use), t.use)), record.Some(max(t.peak.Value, t.use))
 	}
 }

@@ -39,11 +39,11 @@ func poll(t *testing.T, loan providers.Loan) providers.Account {
 	return account
 }
 
-// shows checks what the runtime reads of Busy. A lent limit of 0 is no trace of a loan.
-func (b Bed) shows(t *testing.T, base, lent record.Limit) {
+// showsLent checks that Busy reads as its first limit and a loan. A lent limit of 0 is no trace of a loan.
+func (b Bed) showsLent(t *testing.T, lent record.Limit) {
 	t.Helper()
-	if got := b.instance(t, b.Busy); got.Limit != base || got.Lent.Value != lent || got.Lent.Known != (lent != 0) {
-		t.Errorf("it reads as %s, lent %+v; want %s, lent %s", got.Limit, got.Lent, base, lent)
+	if got := b.instance(t, b.Busy); got.Limit != FirstLimit || got.Lent.Value != lent || got.Lent.Known != (lent != 0) {
+		t.Errorf("it reads as %s, lent %+v; want %s, lent %s", got.Limit, got.Lent, FirstLimit, lent)
 	}
 }
 
@@ -55,7 +55,7 @@ func (b Bed) lendsAboveTheBase(t *testing.T) {
 		t.Errorf("it went from %+v to %+v, want stalls and a burst of one quota", first, starved)
 	}
 	must(t, loan.Set(400))
-	b.shows(t, FirstLimit, 400)
+	b.showsLent(t, 400)
 	var most float64
 	for try := 0; try < 10 && most < 2*float64(FirstLimit); try++ { // a busy machine can only lower the use
 		from := b.countersAfter(t, poll(t, loan).At)
@@ -66,9 +66,9 @@ func (b Bed) lendsAboveTheBase(t *testing.T) {
 		t.Errorf("with a loan up to 400m it used %.0fm", most)
 	}
 	must(t, loan.Set(FirstLimit/2))
-	b.shows(t, FirstLimit, FirstLimit)
+	b.showsLent(t, FirstLimit)
 	must(t, loan.Close(record.NoLimit))
-	b.shows(t, FirstLimit, 0)
+	b.showsLent(t, 0)
 }
 
 func (b Bed) rebases(t *testing.T) {
@@ -83,7 +83,7 @@ func (b Bed) rebases(t *testing.T) {
 		}
 	}
 	must(t, loan.Close(record.NoLimit))
-	b.shows(t, FirstLimit, 0)
+	b.showsLent(t, 0)
 }
 
 func (b Bed) leavesALoan(t *testing.T) {
@@ -95,9 +95,9 @@ func (b Bed) leavesALoan(t *testing.T) {
 		t.Errorf("the next process finds %+v", account)
 	}
 	must(t, heir.Close(250))
-	b.shows(t, FirstLimit, 250)
+	b.showsLent(t, 250)
 	must(t, b.openLoan(t, b.instance(t, b.Busy)).Close(record.NoLimit))
-	b.shows(t, FirstLimit, 0)
+	b.showsLent(t, 0)
 }
 
 func (b Bed) yieldsToARelease(t *testing.T) {
@@ -108,14 +108,14 @@ func (b Bed) yieldsToARelease(t *testing.T) {
 		t.Errorf("it goes on, with %+v", account)
 	}
 	_ = running.Close(300)
-	b.shows(t, FirstLimit, 0)
+	b.showsLent(t, 0)
 
 	idle := b.openLoan(t, b.instance(t, b.Busy)) // with nothing lent, its quota shows no sign
 	must(t, b.openLoan(t, b.instance(t, b.Busy)).Close(record.NoLimit))
 	if idle.Set(300) == nil || idle.Close(300) == nil {
 		t.Error("it lends again")
 	}
-	b.shows(t, FirstLimit, 0)
+	b.showsLent(t, 0)
 }
 
 func (b Bed) leavesTheUnlimitedAlone(t *testing.T) {

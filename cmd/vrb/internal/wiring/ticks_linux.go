@@ -29,7 +29,10 @@ func ticks(period time.Duration) (_ iter.Seq[struct{}], stop func()) {
 		return errno == 0
 	}
 	return func(yield func(struct{}) bool) {
-		for conn.Read(expired) == nil && yield(struct{}{}) {
+		for conn.Read(expired) == nil {
+			if !yield(struct{}{}) {
+				return
+			}
 		}
 	}, stop
 }
