@@ -236,6 +236,10 @@ func (s *sizing) unproven() (why string, unproven bool) {
 	case record.Failing:
 		return fmt.Sprintf("%s fail, and the latency of %s counts only the rest", perSecond(newest.Failures.Value), milliseconds(newest.Latency.Value)), true
 	case record.Censored:
+		if metrics := s.topology.Metrics; metrics != nil && metrics.FromCounters() {
+			return fmt.Sprintf("%s is at least %s, and the counters do not tell whether it is over %s",
+				s.topology.SLO.Percentile, milliseconds(newest.Latency.Value), milliseconds(record.MillisecondsOf(s.topology.SLO.Latency))), true
+		}
 		return fmt.Sprintf("%s is over %s, and the histogram's buckets do not tell whether it is over %s; give it an edge at the SLO",
 			s.topology.SLO.Percentile, milliseconds(newest.Latency.Value), milliseconds(record.MillisecondsOf(s.topology.SLO.Latency))), true
 	default:
