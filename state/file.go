@@ -121,6 +121,6 @@ func fileURI(absolute string) string {
 
 const (
 	// The busy timeout is one round of [patiently].
-	pragmas   = "_pragma=busy_timeout(100)&_pragma=foreign_keys(1)"
+	pragmas   = "_pragma=busy_timeout(100)&_pragma=foreign_keys(1)&_pragma=cache_size(-512)" // in KiB: the system caches the file too
 	memoryURI = "file::memory:?" + pragmas
 )

@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"runtime"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -87,6 +89,9 @@ func (w *watching) run(ctx context.Context, s session) error {
 		w.announce(s, "Watching", "until Ctrl-C")
 	} else {
 		w.announce(s, "Watching", "for "+view.Duration(w.length))
+	}
+	if os.Getenv("GOGC") == "" && !s.providers.Simulated() { // on a gateway, memory is dearer than the little that it collects
+		debug.SetGCPercent(20)
 	}
 	dismiss := func() {}
 	if runtime.GOOS == "linux" && !w.dryRun && !s.providers.Simulated() {
