@@ -21,11 +21,11 @@ func open(t *testing.T, runtime lang.RuntimeKind) *wiring.Providers {
 	return p
 }
 
-func TestEveryClockBeats(t *testing.T) {
+func TestSimulatedClocksBeat(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		paced := open(t, lang.Simulator)
 		paced.Pace(time.Minute)
-		for name, p := range map[string]*wiring.Providers{"real": open(t, lang.Cgroup), "simulated": open(t, lang.Simulator), "paced": paced} {
+		for name, p := range map[string]*wiring.Providers{"simulated": open(t, lang.Simulator), "paced": paced} {
 			calls := 0
 			stop := p.Every(time.Second, func() { calls++ })
 			for range 2 {
@@ -41,18 +41,22 @@ func TestEveryClockBeats(t *testing.T) {
 	})
 }
 
-func TestStoppingWaitsForACallUnderWay(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var calling atomic.Bool
-		stop := open(t, lang.Cgroup).Every(time.Minute, func() {
-			calling.Store(true)
-			time.Sleep(2 * time.Second)
-			calling.Store(false)
-		})
-		time.Sleep(time.Minute + time.Second)
-		stop()
-		if calling.Load() {
-			t.Error("stop returned during a call")
+// The real clock's ticks come from the kernel, so no bubble can stand in for its time.
+func TestTheRealClockBeatsAndStoppingWaitsForACallUnderWay(t *testing.T) {
+	var calls, ended atomic.Int64
+	third := make(chan struct{})
+	stop := open(t, lang.Cgroup).Every(time.Millisecond, func() {
+		if calls.Add(1) == 3 {
+			close(third)
 		}
+		time.Sleep(20 * time.Millisecond)
+		ended.Add(1)
 	})
+	<-third
+	stop()
+	atStop := ended.Load()
+	time.Sleep(50 * time.Millisecond)
+	if calls.Load() != atStop {
+		t.Errorf("%d calls had ended when stop returned, and %d were made", atStop, calls.Load())
+	}
 }
