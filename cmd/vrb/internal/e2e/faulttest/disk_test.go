@@ -199,7 +199,7 @@ func TestWatchOnAFullDisk(t *testing.T) {
 	})
 	d.fill()
 	configure(200, 80)
-	await(t, "the starved worker is raised", func() bool { return limit("starved") > 50 })
+	await(t, "the starved worker is lent more", func() bool { return edge.enforced(t, "starved") > 50 })
 	for range 3 {
 		watch.awaitPasses(1)
 		watch.awaitHealth(http.StatusServiceUnavailable, "nothing is cut")

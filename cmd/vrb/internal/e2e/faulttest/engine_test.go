@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/containerd/errdefs"
@@ -96,6 +97,24 @@ func (e *engine) inspect(t *testing.T, name string) copyOf {
 		c.volume = mount.Source
 	}
 	return c
+}
+
+// enforced is a container's limit in the kernel, with any loan. The testbed has cgroup v1.
+func (e *engine) enforced(t *testing.T, name string) (millicores int) {
+	t.Helper()
+	found, err := e.api.ContainerInspect(t.Context(), name)
+	must(t, err)
+	membership, err := os.ReadFile(fmt.Sprintf("/proc/%d/cgroup", found.State.Pid))
+	must(t, err)
+	group := regexp.MustCompile(`(?m):cpu(?:,cpuacct)?:(.*)$`).FindSubmatch(membership)
+	if group == nil {
+		t.Fatalf("%s is under no cpu controller: %s", name, membership)
+	}
+	quota, err := os.ReadFile(filepath.Join("/sys/fs/cgroup/cpu", string(group[1]), "cpu.cfs_quota_us"))
+	must(t, err)
+	_, err = fmt.Sscan(string(quota), &millicores)
+	must(t, err)
+	return millicores / 100
 }
 
 // limits are in millicores, by the name of a worker and its container.
