@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -119,10 +120,12 @@ func (g *guard) openLoan(ctx context.Context, c copyOf) {
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if delete(g.opening, c.Instance); err == nil {
+	delete(g.opening, c.Instance)
+	if err == nil {
 		return
 	}
-	if g.refused[c.Instance] = c.reading.Started; !g.told[c.Worker] && !isNoLender(err) {
+	g.refused[c.Instance] = c.reading.Started
+	if !g.told[c.Worker] && !errors.Is(err, errNoLender) {
 		g.told[c.Worker] = true
 		g.log.Info("raising through the runtime, once a second, a worker that cannot be lent to", "worker", c.Worker, "reason", oneLine(err))
 	}

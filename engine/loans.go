@@ -15,8 +15,6 @@ import (
 
 var errNoLender = errors.New("its runtime cannot lend")
 
-func isNoLender(err error) bool { return errors.Is(err, errNoLender) }
-
 func (r *runtimes) openLoan(ctx context.Context, at endpoint, instance record.Instance) (providers.Loan, error) {
 	runtime, err := r.get(at)
 	if err != nil {

@@ -3,8 +3,6 @@ package engine_test
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -46,22 +44,11 @@ func (silentMeter) Measure(context.Context) (record.Traffic, error) { return rec
 
 // The referee sees the latency that watch does not.
 func TestWatchWithNoSignalSavesCPUAndKeepsTheSLO(t *testing.T) {
-	check := func(err error) {
-		if t.Helper(); err != nil {
-			t.Fatal(err)
-		}
-	}
-	dir := t.TempDir()
-	configAt := func(rate int) *lang.Config {
-		check(os.WriteFile(filepath.Join(dir, "main.vrb.hcl"), fmt.Appendf(nil, unmeasured, rate), 0o600))
-		config, err := lang.LoadDir(dir, lang.Inputs{})
-		check(err)
-		return config
-	}
+	configAt := func(rate int) *lang.Config { return loadConfig(t, fmt.Sprintf(unmeasured, rate)) }
 	world, err := simulator.New(configAt(100))
-	check(err)
+	check(t, err)
 	store, err := state.OpenMemory(t.Context())
-	check(err)
+	check(t, err)
 	defer store.Close()
 	e := engine.New(engine.Setup{
 		Planner: plan.Make, Store: store, Clock: world,
@@ -74,10 +61,10 @@ func TestWatchWithNoSignalSavesCPUAndKeepsTheSLO(t *testing.T) {
 	watchAt := func(rate int, length time.Duration) (limit record.Limit) {
 		config := configAt(rate)
 		config.Quotas.OnStop = lang.HoldLimits
-		check(world.Reconfigure(config))
-		check(e.Watch(t.Context(), config, engine.WatchOptions{For: length, OnPass: func(pass engine.Pass) {
+		check(t, world.Reconfigure(config))
+		check(t, e.Watch(t.Context(), config, engine.WatchOptions{For: length, OnPass: func(pass engine.Pass) {
 			verdict, err := referee.Judge()
-			check(err)
+			check(t, err)
 			if limit = pass.Plan.Changes[0].Change.After.CPU; verdict.Missed {
 				missed++
 			}

@@ -11,10 +11,10 @@ import (
 	"github.com/vrebalance/vrb/lang"
 )
 
-// Load gives the topology of a draft, which must be valid and formatted.
-func Load(t testing.TB, d *draft.Draft) lang.Topology {
+// LoadSource gives the configuration in a text, which must be valid and formatted.
+func LoadSource(t testing.TB, source string) *lang.Config {
 	t.Helper()
-	source, dir := d.Source(), t.TempDir()
+	dir := t.TempDir()
 	if formatted, err := lang.Format("main.vrb.hcl", []byte(source)); err != nil || string(formatted) != source {
 		t.Fatalf("this is not formatted (%v):\n%s", err, source)
 	}
@@ -25,6 +25,14 @@ func Load(t testing.TB, d *draft.Draft) lang.Topology {
 	if err != nil {
 		t.Fatalf("%v, in:\n%s", err, source)
 	}
+	return config
+}
+
+// Load gives the one topology of a draft.
+func Load(t testing.TB, d *draft.Draft) lang.Topology {
+	t.Helper()
+	source := d.Source()
+	config := LoadSource(t, source)
 	if len(config.Topologies) != 1 || len(config.Nodes) != 1 {
 		t.Fatalf("want one topology and one node in:\n%s", source)
 	}

@@ -6,8 +6,6 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,24 +14,14 @@ import (
 
 	"github.com/apache/thrift/lib/go/thrift"
 
+	"github.com/vrebalance/vrb/cmd/vrb/internal/starter/drafttest"
 	"github.com/vrebalance/vrb/lang"
 )
 
 // load gives a cluster's configuration, which must be valid and formatted.
 func load(t *testing.T, c *Cluster) *lang.Config {
 	t.Helper()
-	source, dir := c.Source(), t.TempDir()
-	if formatted, err := lang.Format("main.vrb.hcl", []byte(source)); err != nil || string(formatted) != source {
-		t.Fatalf("this is not formatted (%v):\n%s", err, source)
-	}
-	if err := os.WriteFile(filepath.Join(dir, "main.vrb.hcl"), []byte(source), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	config, err := lang.LoadDir(dir, lang.Inputs{})
-	if err != nil {
-		t.Fatalf("%v, in:\n%s", err, source)
-	}
-	return config
+	return drafttest.LoadSource(t, c.Source())
 }
 
 // encode writes what [decoder] reads.
